@@ -1,0 +1,25 @@
+"""Find tumour subtypes in gene-expression data, guided by what an expert already knows.
+
+A research tool, not a diagnostic one.
+"""
+
+from importlib import import_module
+
+from tumordask.values.version import __version__ as __version__
+
+# Names load on first use, so that workers and `tumordask --help` import only what they need.
+_HOMES = {
+    "TumorClustering": "estimators.clustering",
+    "load": "estimators.clustering",
+    "read_expression": "io.expression",
+    "Cohort": "values.cohort",
+    "InputError": "values.errors",
+    "TumordaskError": "values.errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tumordask' has no attribute {name!r}")
+    return getattr(import_module(f"tumordask.{_HOMES[name]}"), name)

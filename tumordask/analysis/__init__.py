@@ -1,0 +1,1 @@
+"""What a clustering means, and how far to trust it."""

@@ -1,0 +1,1 @@
+"""The `tumordask` command, one file a subcommand."""

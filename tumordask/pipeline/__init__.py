@@ -1,0 +1,1 @@
+"""The stages of a clustering, and the table of methods that combines them."""

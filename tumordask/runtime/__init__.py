@@ -1,0 +1,1 @@
+"""Runs plain functions as Dask tasks. Knows no biology."""

@@ -1,0 +1,1 @@
+"""Frozen records and errors that every layer shares."""

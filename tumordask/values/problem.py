@@ -1,0 +1,24 @@
+"""What a method may see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tumordask.values.arrays import Array
+from tumordask.values.prior import Prior
+from tumordask.values.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Prepared values to split into `k` clusters. It has no ids, so it can travel to workers."""
+
+    values: Array  # (n, m) float32
+    logged: bool
+    k: int
+    prior: Prior
+    settings: Settings
+
+    def rng(self, stage: str, index: int = 0) -> np.random.Generator:
+        """Return random numbers that depend on the seed, the stage and the index alone."""
+        return np.random.default_rng([self.settings.seed, index, *stage.encode()])
