@@ -1,9 +1,37 @@
-"""Expression values that are ready to cluster."""
+"""Expression values that are ready to cluster, and how they were made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tumordask.values.arrays import Array
 from tumordask.values.notice import Notice
+
+SEQUENCING = ("counts", "tpm", "log-counts")
+UNLOGGED = ("counts", "tpm", "intensities")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the values are. An abundance x becomes log2(max(x, floor) + pseudocount)."""
+
+    name: str  # one of `SCALES`
+    floor: float = 0.0
+    pseudocount: float = 0.0
+    published_pseudocount: float = 0.0  # the c of values that came as log2(x + c)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """All that is needed to prepare another sample in the same way."""
+
+    scale: Scale
+    genes: list[str]  # (g,) every gene that was not excluded, repeats merged
+    named_genes: bool
+    width: int  # the number of genes in the input
+    chosen: Array  # (m,) positions in `genes`
+    means: Array  # (m,) float32 of the prepared values; they stand in for missing ones
+    profile: Array | None  # (g,) mean abundances at the median depth; None if depth was kept
+    knots: int  # of the curve that removes what depth leaves behind; 0 for no curve
+    counts: dict[str, int] = field(default_factory=dict)  # what each rule touched
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,3 +43,5 @@ class Prepared:
     genes: list[str]  # (m,)
     logged: bool  # the values are log2 abundances (by us or as published), not z-scores or ratios
     notices: tuple[Notice, ...] = ()
+    recipe: Recipe | None = None
+    library_sizes: Array | None = None  # (n,) total counts; None unless the values were counts

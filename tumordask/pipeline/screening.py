@@ -1,0 +1,65 @@
+"""Which samples are usable, and whether the values can be what they are said to be."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tumordask.kernels.blocks import GeneBlocks
+from tumordask.kernels.scale import LARGEST_LOG, MIN_PANEL
+from tumordask.kernels.survey import SampleSurvey, survey_samples
+from tumordask.pipeline.ledger import Ledger, some
+from tumordask.values.arrays import Array
+from tumordask.values.errors import InputError
+from tumordask.values.prepared import Scale
+from tumordask.values.preparing import Preparing
+
+_LARGEST_VALUE = 1e15  # sums of squares must fit in float32
+
+
+def screen_samples(
+    blocks: GeneBlocks, samples: Sequence[str], min_detected: float, ledger: Ledger
+) -> tuple[Array, SampleSurvey]:
+    """Return the positions of the samples that have something to cluster on, and the survey."""
+    survey = finite_survey(blocks, samples)
+    empty, constant = survey.measured == 0, np.zeros(len(blocks), bool)
+    if blocks.width >= MIN_PANEL and survey.detected.any():
+        typical = np.median(survey.detected[survey.detected > 0])
+        empty |= survey.detected < max(min_detected * typical, 1)
+        constant = ~empty & (survey.lowest == survey.highest)
+    rows = np.flatnonzero(~empty & ~constant)
+    if not len(rows):
+        raise InputError(
+            f"All {len(blocks):,} sample(s) are empty or have one value for every gene."
+        )
+    for rule, mask in (("empty_samples", empty), ("constant_samples", constant)):
+        ledger.name(rule, [samples[row] for row in np.flatnonzero(mask)])
+    return rows, survey
+
+
+def finite_survey(blocks: GeneBlocks, samples: Sequence[str]) -> SampleSurvey:
+    """Survey the samples, and refuse those with an infinite value."""
+    survey = survey_samples(blocks)
+    beyond = np.flatnonzero(np.maximum(survey.highest, -survey.lowest) > _LARGEST_VALUE)
+    if len(beyond):
+        raise InputError(
+            f"{len(beyond):,} sample(s) have a value that is infinite or beyond "
+            f"±{_LARGEST_VALUE:.0e}: {some([samples[row] for row in beyond])}."
+        )
+    return survey
+
+
+def check_scale(scale: Scale, survey: SampleSurvey, preparing: Preparing) -> Scale:
+    """Refuse a stated scale that the values contradict."""
+    lowest, highest = np.fmin.reduce(survey.lowest), np.fmax.reduce(survey.highest)
+    if preparing.scale in ("counts", "tpm") and lowest < 0:
+        raise InputError(f"scale is {scale.name}, but the values go down to {lowest:g}, below 0.")
+    if scale.name in ("log", "log-counts") and highest > 2 * LARGEST_LOG:
+        if preparing.scale == "auto":
+            return Scale("as-is")
+        raise InputError(
+            f"scale is {scale.name}, but the values reach {highest:g}, and logarithms stay below "
+            f"{2 * LARGEST_LOG:g}. The scale as-is takes any values unchanged."
+        )
+    if preparing.depth == "remove" and scale.name == "as-is":
+        raise InputError("depth is remove, but values taken as-is have no depth. State the scale.")
+    return scale
