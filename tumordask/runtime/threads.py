@@ -4,9 +4,54 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import dask.local
 import dask.threaded
 
+from tumordask.runtime.machine import allotted_cpus, allotted_memory
+from tumordask.runtime.runner import Capacity, Step, Stopped, in_task, run_task
 
-def map_on_threads(function: Callable[..., Any], shared: Any, items: Sequence[Any]) -> list[Any]:
-    graph = {("task", i): (partial(function, shared, item),) for i, item in enumerate(items)}
-    return list(dask.threaded.get(graph, list(graph)))
+
+class Threads:
+    """A `Runner` on this process's threads. Inside a task it keeps to that task's thread."""
+
+    def __init__(self, count: int | None = None) -> None:
+        self._count = 1 if in_task() else count or allotted_cpus()
+        self._stopped = False
+
+    def map(
+        self,
+        names: tuple[str, str],
+        function: Callable[[Any, Any], Any],
+        shared: Any,
+        items: Sequence[Any],
+        done: Callable[[int, Any], None],
+    ) -> None:
+        def finished(key: tuple[str, int], value: Any, *_: Any) -> None:
+            done(key[1], value)
+            self._check()
+
+        graph = {
+            (names[0], index): (partial(run_task, function, shared, item),)
+            for index, item in enumerate(items)
+        }
+        callbacks = [(None, None, None, finished, None)]
+        if min(self._count, len(items)) > 1:
+            dask.threaded.get(graph, list(graph), num_workers=self._count, callbacks=callbacks)
+        else:
+            dask.local.get_sync(graph, list(graph), callbacks=callbacks)
+
+    def chain(self, dataset: str, steps: Sequence[Step], value: Any) -> Any:
+        for _, function in steps:
+            self._check()
+            value = run_task(function, value)
+        return value
+
+    def capacity(self) -> Capacity:
+        return Capacity(self._count, allotted_memory(), self._count)
+
+    def stop(self) -> None:
+        self._stopped = True
+
+    def _check(self) -> None:
+        if self._stopped:
+            raise Stopped
