@@ -1,0 +1,177 @@
+"""PC-KMeans (Basu, Banerjee and Mooney 2004), of which three other k-means are special cases.
+
+The objective is half the squared distance of each point to its centre, plus a penalty for each
+broken pair and for each labelled point outside its class's cluster. With nothing known, that is
+k-means. Labels at no penalty give seeded k-means, and at an infinite one constrained k-means.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tumordask.kernels.compiled import compiled
+from tumordask.kernels.links import must_link_groups
+from tumordask.values.arrays import Array
+from tumordask.values.prior import Prior
+
+_BLOCK = 4096
+
+
+class Partition(NamedTuple):
+    labels: Array  # (n,) int64
+    centres: Array  # (k, m)
+    objectives: list[float]  # after each assignment
+
+
+class PairwiseKMeans:
+    """One PC-KMeans problem, to be solved from any number of starts.
+
+    `penalty=None` is the mean squared norm of the centred points, which makes it free of units.
+    """
+
+    def __init__(self, points: Array, k: int, prior: Prior, penalty: float | None = None) -> None:
+        self.points, self.k, self.prior = points, k, prior
+        self.mean = points.mean(axis=0, dtype=np.float64).astype(points.dtype)
+        self.half_norms = 0.5 * np.concatenate(
+            [
+                np.square(points[start : start + _BLOCK] - self.mean).sum(axis=1, dtype=np.float64)
+                for start in range(0, len(points), _BLOCK)
+            ]
+        )
+        self.penalty = 2 * float(self.half_norms.mean()) if penalty is None else float(penalty)
+        known = prior.labels[:, None]
+        self.label_cost = np.where((known >= 0) & (known != np.arange(k)), self.penalty, 0.0)
+        self.groups = must_link_groups(len(points), prior.pairs[prior.same])
+        self._moves = _moves(self.groups, prior) if prior.has_pairs else ()
+
+    def best_of(self, starts: int, rng: np.random.Generator, max_iter: int = 100) -> Partition:
+        """Start from the largest must-link neighbourhoods, then at random; keep the best."""
+        runs = (self.run(self.start(rng, index == 0), max_iter) for index in range(starts))
+        return min(runs, key=lambda partition: partition.objectives[-1])
+
+    def start(self, rng: np.random.Generator, neighbourhoods: bool) -> Array:
+        """Return k centres: the labelled classes' means, then those of further neighbourhoods."""
+        seeds = [self.prior.labels == index for index in range(len(self.prior.classes))]
+        centres = [self.points[rows].mean(axis=0) for rows in seeds]
+        sizes = np.bincount(self.groups)
+        nearest = np.full(len(sizes), np.inf)  # each group's cost at the nearest centre so far
+        seen = 0
+        while len(centres) < self.k:
+            for column in self.costs(np.array(centres[seen:])).T if centres else ():
+                nearest = np.minimum(nearest, np.bincount(self.groups, column) / sizes)
+            seen = len(centres)
+            group = self._next_group(sizes, nearest if centres else None, rng, neighbourhoods)
+            centres.append(self.points[self.groups == group].mean(axis=0))
+            nearest[group] = 0
+        return np.array(centres)
+
+    def _next_group(
+        self, sizes: Array, nearest: Array | None, rng: np.random.Generator, largest: bool
+    ) -> int:
+        """Weigh each group by its size and its distance from the centres, as k-means++ does."""
+        weights = sizes * (1.0 if nearest is None else np.maximum(nearest, 0))
+        if largest and (weights * (sizes > 1)).any():
+            return int((weights * (sizes > 1)).argmax())
+        return int(rng.choice(len(sizes), p=weights / weights.sum() if weights.any() else None))
+
+    def run(self, centres: Array, max_iter: int = 100) -> Partition:
+        """Alternate assignment and means until nothing moves. Neither step raises the objective."""
+        labels, objectives = None, []
+        for _ in range(max_iter):
+            costs = self.costs(centres)
+            previous, labels = labels, self._assign(costs + self.label_cost, labels)
+            objectives.append(self._objective(costs, labels))
+            if previous is not None and np.array_equal(previous, labels):
+                break
+            centres = self._means(labels, costs)
+        assert labels is not None
+        return Partition(labels, centres, objectives)
+
+    def costs(self, centres: Array) -> Array:
+        """Return half the squared distances, (n, c), measured from the mean to spare float32."""
+        offsets = (centres - self.mean).astype(self.points.dtype)
+        constant = np.einsum("cm,cm->c", offsets, offsets / 2 + self.mean, dtype=np.float64)
+        return self.half_norms[:, None] + constant - self.points @ offsets.T
+
+    def _assign(self, costs: Array, labels: Array | None) -> Array:
+        if not self._moves or self.penalty == 0:
+            return costs.argmin(axis=1)
+        labels = np.full(len(costs), -1, np.int64) if labels is None else labels.copy()
+        _move_blocks(costs, labels, self.penalty, *self._moves)
+        return labels
+
+    def _objective(self, costs: Array, labels: Array) -> float:
+        rows, (first, second) = np.arange(len(labels)), labels[self.prior.pairs].T
+        broken = np.count_nonzero((first == second) != self.prior.same)
+        own = costs[rows, labels].sum() + self.label_cost[rows, labels].sum()
+        return float(own + (self.penalty * broken if broken else 0))
+
+    def _means(self, labels: Array, costs: Array) -> Array:
+        """Return the clusters' means. An empty one is moved onto a point that fits worst."""
+        sizes = np.bincount(labels, minlength=self.k)
+        shares = (labels == np.arange(self.k)[:, None]) / np.maximum(sizes, 1)[:, None]
+        centres = shares.astype(self.points.dtype) @ self.points
+        if not sizes.all():
+            misfit = costs[np.arange(len(labels)), labels] * (self.prior.labels < 0)
+            centres[sizes == 0] = self.points[np.argsort(-misfit)[: (sizes == 0).sum()]]
+        return centres
+
+
+def _moves(groups: Array, prior: Prior) -> tuple[Array, ...]:
+    """List the blocks that may move as one, and each point's partners, as compressed rows.
+
+    One point alone cannot leave a must-link partner, so whole neighbourhoods move too.
+    """
+    n, sizes = len(groups), np.bincount(groups)
+    by_size = np.lexsort((groups, -sizes[groups]))
+    lengths = np.concatenate([np.sort(sizes)[::-1], np.ones(sizes[sizes > 1].sum(), np.int64)])
+    members = np.concatenate([by_size, np.flatnonzero(sizes[groups] > 1)])
+    ends = np.concatenate([prior.pairs, prior.pairs[:, ::-1]]).T
+    signs = csr_array((np.tile(np.where(prior.same, -1, 1), 2), tuple(ends)), shape=(n, n))
+    arrays = np.append(0, np.cumsum(lengths)), members, signs.indptr, signs.indices, signs.data
+    return tuple(array.astype(np.int64) for array in arrays)
+
+
+@compiled
+def _move_blocks(
+    costs: Array,
+    labels: Array,
+    penalty: float,
+    bounds: Array,
+    members: Array,
+    starts: Array,
+    partners: Array,
+    signs: Array,
+) -> None:
+    """Move each block into the one cluster that lowers the objective most, if any does.
+
+    Sharing a cluster costs `sign * penalty`. A label of -1 is a point that has no cluster yet.
+    """
+    k = costs.shape[1]
+    block_of = np.full(len(labels), -1)
+    together = np.empty(k)
+    for block in range(len(bounds) - 1):
+        for position in range(bounds[block], bounds[block + 1]):
+            block_of[members[position]] = block
+        together[:] = 0.0
+        staying = 0.0
+        for position in range(bounds[block], bounds[block + 1]):
+            point = members[position]
+            own = labels[point]
+            staying += costs[point, own] if own >= 0 else np.inf
+            for cluster in range(k):
+                together[cluster] += costs[point, cluster]
+            for edge in range(starts[point], starts[point + 1]):
+                other, cost = labels[partners[edge]], signs[edge] * penalty
+                if block_of[partners[edge]] == block:  # met from both ends, hence the half
+                    staying -= 0.0 if other == own else cost / 2
+                elif other >= 0:
+                    together[other] += cost
+                    staying += cost if other == own else 0.0
+        best = 0
+        for cluster in range(k):
+            best = cluster if together[cluster] < together[best] else best
+        if together[best] < staying:
+            for position in range(bounds[block], bounds[block + 1]):
+                labels[members[position]] = best
