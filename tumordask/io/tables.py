@@ -1,0 +1,164 @@
+"""Small tables: labels, pairs, annotations and manifests in, and every CSV file out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from tumordask.io.cells import as_text, escaped, is_unknown, unescaped
+from tumordask.io.delimited import find_separator, is_blank, split, usual_width
+from tumordask.io.files import Lines, format_suffix, reading
+from tumordask.io.limits import MAX_TABLE_CELLS, check_limit
+from tumordask.io.workbook import open_lines
+from tumordask.values.errors import InputError
+from tumordask.values.wording import quoted
+
+Rows = dict[int, list[str]]  # the cells of each row, by the number of its line
+_PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
+
+
+def read_table(path: str | PathLike[str], *, header: bool = True) -> pd.DataFrame:
+    """Read a small table as text, however it was saved.
+
+    Titles, comments, empty rows and empty columns are left out, cells are stripped, and the
+    spreadsheet escape of `write_table` is undone.
+
+    Parameters
+    ----------
+    path : path
+        Delimited text, which may be compressed; a workbook; or Parquet.
+    header : bool
+        Whether the first row names the columns. If not, they are numbered from 0.
+
+    Returns
+    -------
+    DataFrame of str
+        Empty cells are "". The index holds each row's line in the file.
+    """
+    path = Path(path)
+    with reading(path):
+        rows = _squared(_without_titles(_rows_of(path)))
+    table = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
+    table = table.loc[:, (table != "").any()]
+    table.columns = range(table.shape[1])
+    return with_header(table) if header else table
+
+
+def write_table(frame: pd.DataFrame, target: str | PathLike[str] | IO[str]) -> None:
+    """Write CSV without the index. Text that a spreadsheet would run gets a leading apostrophe."""
+    safe = frame.rename(columns=_escape)
+    for position, dtype in enumerate(frame.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            cells = [_escape(cell) for cell in frame.iloc[:, position]]
+            safe.isetitem(position, pd.Series(cells, index=frame.index, dtype=object))
+    safe.to_csv(target, index=False, lineterminator="\n")
+
+
+def with_header(table: pd.DataFrame) -> pd.DataFrame:
+    """Make the first row the names of the columns."""
+    return table.iloc[1:].set_axis(distinct_names(table.iloc[0]), axis=1)
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Name the unnamed columns by their place, and number the repeated ones."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for place, given in enumerate(names, 1):
+        name = stem = given.strip() or f"column {place}"
+        while seen[name]:
+            seen[stem] += 1
+            name = f"{stem} ({seen[stem]})"
+        seen[name] += 1
+        distinct.append(name)
+    return distinct
+
+
+def as_annotations(columns: dict[str, list[str]], samples: list[str]) -> pd.DataFrame:
+    """Make a cohort's annotations from text: NaN where unknown, and floats where all is numbers."""
+    index = pd.Index(samples, name="sample")
+    typed = {name: _typed(cells, index) for name, cells in columns.items()}
+    return pd.DataFrame(typed, index=index)
+
+
+def _typed(cells: list[str], index: pd.Index) -> pd.Series:
+    known = {cell: cell.strip() for cell in set(cells) if not is_unknown(cell)}
+    if all(map(_PLAIN_NUMBER.fullmatch, known.values())):  # "007" is an id, and stays text
+        numbers = {cell: float(text.replace(",", ".")) for cell, text in known.items()}
+        return pd.Series([numbers.get(cell) for cell in cells], index, dtype=float)
+    return pd.Series([known.get(cell, float("nan")) for cell in cells], index, dtype=object)
+
+
+def _escape(cell: object) -> object:
+    return escaped(cell) if isinstance(cell, str) else cell
+
+
+def _rows_of(path: Path) -> Rows:
+    if format_suffix(path) in (".parquet", ".pq"):
+        from tumordask.io.parquet import load_frame
+
+        frame = load_frame(path)
+        frame = frame if isinstance(frame.index, pd.RangeIndex) else frame.reset_index()
+        cells = [frame.columns, *frame.astype(object).where(frame.notna(), "").to_numpy()]
+        return {line: list(map(as_text, row)) for line, row in enumerate(cells, 1)}
+    with open_lines(path) as (lines, _):
+        return _rows_in(lines)
+
+
+def _rows_in(lines: Lines) -> Rows:
+    head = lines.take(100, 2**20)
+    lines.put_back(head)
+    rows: Rows = {}
+    n_cells = 0
+    for row in split(lines, find_separator(head)):
+        n_cells += len(row) + 5  # a row costs as much memory as several cells
+        check_limit("cells", n_cells, MAX_TABLE_CELLS)
+        if not is_blank(row):
+            rows[lines.number] = [unescaped(cell.strip()) for cell in row]
+    return rows
+
+
+def _filled(row: list[str]) -> int:
+    return len(row) - row.count("")
+
+
+def _without_titles(rows: Rows) -> Rows:
+    """Drop comments, and what stands above the first row that is filled like the others."""
+    rows = {line: row for line, row in rows.items() if not re.match(r"#(\s|#|$)", row[0])}
+    if not rows:
+        raise InputError("it is empty.")
+    first = list(rows.items())[:100]
+    width, fullest = usual_width([row for _, row in first]), max(_filled(row) for _, row in first)
+    needed = fullest if fullest <= 2 == width else (min(fullest, width) + 2) // 2
+    starts = [line for line, row in first if _filled(row) >= needed] or [first[0][0]]
+    # One marked row is a header, as in "#sample,label"; cBioPortal's four describe the columns.
+    marked = [line for line in starts[:5] if re.match(r"#\D", rows[line][0])]
+    if len(marked) > 1:
+        starts = [line for line, _ in first if line > marked[-1] and rows[line][0][:1] != "#"]
+    start = min(starts, default=first[0][0])
+    if width == 2 and _is_corner_header(rows.get(start - 1, [])):
+        start -= 1
+    return {line: row for line, row in rows.items() if line >= start}
+
+
+def _is_corner_header(row: list[str]) -> bool:
+    """Whether this is the header of one column with row names, as pandas and R write it."""
+    return len(row) == 2 and not row[0]
+
+
+def _squared(rows: Rows) -> Rows:
+    """Give every row as many cells as the first."""
+    (top, names), *body = rows.items()
+    if body and all(len(row) == len(names) + 1 for _, row in body) and any(r[-1] for _, r in body):
+        names = rows[top] = ["", *names]  # R leaves out the cell above its row names
+    width = len(names)
+    for line, row in body:
+        if any(row[width:]):
+            raise InputError(
+                f"line {line} has {len(row)} cells, but line {top} has {width}. "
+                f"Is a separator part of {quoted(row[width - 1])}? Then put that cell in quotes."
+            )
+    return {line: (row + [""] * width)[:width] for line, row in rows.items()}
