@@ -5,17 +5,21 @@ broken pair and for each labelled point outside its class's cluster. With nothin
 k-means. Labels at no penalty give seeded k-means, and at an infinite one constrained k-means.
 """
 
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from tumordask.kernels.blocks import row_blocks
 from tumordask.kernels.compiled import compiled
 from tumordask.kernels.links import must_link_groups
 from tumordask.values.arrays import Array
 from tumordask.values.prior import Prior
 
-_BLOCK = 4096
+_TRIAL_STEPS = 6
 
 
 class Partition(NamedTuple):
@@ -33,12 +37,8 @@ class PairwiseKMeans:
     def __init__(self, points: Array, k: int, prior: Prior, penalty: float | None = None) -> None:
         self.points, self.k, self.prior = points, k, prior
         self.mean = points.mean(axis=0, dtype=np.float64).astype(points.dtype)
-        self.half_norms = 0.5 * np.concatenate(
-            [
-                np.square(points[start : start + _BLOCK] - self.mean).sum(axis=1, dtype=np.float64)
-                for start in range(0, len(points), _BLOCK)
-            ]
-        )
+        blocks = (points[rows] - self.mean for rows in row_blocks(*points.shape))
+        self.half_norms = np.concatenate([np.vecdot(b, b) for b in blocks], dtype=np.float64) / 2
         self.penalty = 2 * float(self.half_norms.mean()) if penalty is None else float(penalty)
         known = prior.labels[:, None]
         self.label_cost = np.where((known >= 0) & (known != np.arange(k)), self.penalty, 0.0)
@@ -46,9 +46,19 @@ class PairwiseKMeans:
         self._moves = _moves(self.groups, prior) if prior.has_pairs else ()
 
     def best_of(self, starts: int, rng: np.random.Generator, max_iter: int = 100) -> Partition:
-        """Start from the largest must-link neighbourhoods, then at random; keep the best."""
-        runs = (self.run(self.start(rng, index == 0), max_iter) for index in range(starts))
-        return min(runs, key=lambda partition: partition.objectives[-1])
+        """Start from the largest must-link neighbourhoods, then at random.
+
+        Every start gets a few steps, and only the best quarter goes on: later steps gain little.
+        """
+        starts = 1 if len(self.prior.classes) == self.k else starts  # the labels leave no choice
+        descents = [self.descend(self.start(rng, index == 0), max_iter) for index in range(starts)]
+        trials = [(_last(islice(descent, _TRIAL_STEPS)), descent) for descent in descents]
+        leaders = sorted(trials, key=lambda trial: trial[0].objectives[-1])[: 1 + starts // 4]
+        finished = (_last(chain([leader], rest)) for leader, rest in leaders)
+        return min(finished, key=lambda partition: partition.objectives[-1])
+
+    def run(self, centres: Array, max_iter: int = 100) -> Partition:
+        return _last(self.descend(centres, max_iter))
 
     def start(self, rng: np.random.Generator, neighbourhoods: bool) -> Array:
         """Return k centres: the labelled classes' means, then those of further neighbourhoods."""
@@ -75,18 +85,19 @@ class PairwiseKMeans:
             return int((weights * (sizes > 1)).argmax())
         return int(rng.choice(len(sizes), p=weights / weights.sum() if weights.any() else None))
 
-    def run(self, centres: Array, max_iter: int = 100) -> Partition:
+    def descend(self, centres: Array, max_iter: int) -> Iterator[Partition]:
         """Alternate assignment and means until nothing moves. Neither step raises the objective."""
-        labels, objectives = None, []
+        labels, sums = np.full(len(self.points), -1, np.int64), np.zeros(centres.shape)
+        objectives: list[float] = []
         for _ in range(max_iter):
             costs = self.costs(centres)
             previous, labels = labels, self._assign(costs + self.label_cost, labels)
             objectives.append(self._objective(costs, labels))
-            if previous is not None and np.array_equal(previous, labels):
-                break
-            centres = self._means(labels, costs)
-        assert labels is not None
-        return Partition(labels, centres, objectives)
+            yield Partition(labels, centres, objectives)
+            if np.array_equal(previous, labels):
+                return
+            self._update(sums, previous, labels)
+            centres = self._means(sums, labels, costs)
 
     def costs(self, centres: Array) -> Array:
         """Return half the squared distances, (n, c), measured from the mean to spare float32."""
@@ -94,10 +105,10 @@ class PairwiseKMeans:
         constant = np.einsum("cm,cm->c", offsets, offsets / 2 + self.mean, dtype=np.float64)
         return self.half_norms[:, None] + constant - self.points @ offsets.T
 
-    def _assign(self, costs: Array, labels: Array | None) -> Array:
+    def _assign(self, costs: Array, labels: Array) -> Array:
         if not self._moves or self.penalty == 0:
             return costs.argmin(axis=1)
-        labels = np.full(len(costs), -1, np.int64) if labels is None else labels.copy()
+        labels = labels.copy()
         _move_blocks(costs, labels, self.penalty, *self._moves)
         return labels
 
@@ -107,15 +118,26 @@ class PairwiseKMeans:
         own = costs[rows, labels].sum() + self.label_cost[rows, labels].sum()
         return float(own + (self.penalty * broken if broken else 0))
 
-    def _means(self, labels: Array, costs: Array) -> Array:
+    def _update(self, sums: Array, previous: Array, labels: Array) -> None:
+        """Bring the clusters' sums up to date, reading only the points that moved."""
+        moved, clusters = np.flatnonzero(previous != labels), np.arange(self.k)[:, None]
+        for block in row_blocks(len(moved), self.points.shape[1]):
+            rows = moved[block]
+            change = (labels[rows] == clusters).astype(self.points.dtype)
+            sums += (change - (previous[rows] == clusters)) @ (self.points[rows] - self.mean)
+
+    def _means(self, sums: Array, labels: Array, costs: Array) -> Array:
         """Return the clusters' means. An empty one is moved onto a point that fits worst."""
         sizes = np.bincount(labels, minlength=self.k)
-        shares = (labels == np.arange(self.k)[:, None]) / np.maximum(sizes, 1)[:, None]
-        centres = shares.astype(self.points.dtype) @ self.points
+        centres = self.mean + sums / np.maximum(sizes, 1)[:, None]
         if not sizes.all():
             misfit = costs[np.arange(len(labels)), labels] * (self.prior.labels < 0)
             centres[sizes == 0] = self.points[np.argsort(-misfit)[: (sizes == 0).sum()]]
         return centres
+
+
+def _last(partitions: Iterable[Partition]) -> Partition:
+    return deque(partitions, maxlen=1)[0]
 
 
 def _moves(groups: Array, prior: Prior) -> tuple[Array, ...]:
