@@ -6,6 +6,7 @@ from tumordask.values.errors import InputError
 from tumordask.values.options import check_choice, check_integer, comma_list, option
 
 MAX_MARKERS = 100_000
+FIGURE_FORMATS = ("svg", "pdf")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Reporting:
 
     def __post_init__(self) -> None:
         check_integer("n_markers", self.n_markers, 1, MAX_MARKERS)
-        check_choice("figure_format", self.figure_format, ("svg", "pdf"))
+        check_choice("figure_format", self.figure_format, FIGURE_FORMATS)
         if (self.survival_time is None) != (self.survival_event is None):
             raise InputError("survival_time and survival_event go together, but only one is given.")
         for name in ("event_values", "covariates", "confounders", "categorical", "tracks"):

@@ -1,0 +1,93 @@
+"""The first lines of the report: what was found, and how far it can be trusted."""
+
+import numpy as np
+
+from tumordask.analysis.associations import SIGNIFICANT
+from tumordask.analysis.findings import Findings
+from tumordask.report.phrases import joined, p_value
+from tumordask.values.result import Result
+from tumordask.values.wording import counted
+
+_NAMED_ANNOTATIONS = 4
+
+
+def headline(findings: Findings) -> str:
+    samples, k = counted(int(findings.sizes.sum()), "sample"), np.count_nonzero(findings.sizes)
+    if k == 1 and findings.result.choice:
+        return f"No subtypes found in {samples}"
+    return f"{counted(int(k), 'cluster')} in {samples}"
+
+
+def knowledge_used(result: Result) -> str:
+    """Count the prior knowledge in words; empty if there was none."""
+    prior = result.prior
+    counts = {
+        "labelled sample": int((prior.labels >= 0).sum()),
+        "must-link pair": int(prior.same.sum()),
+        "cannot-link pair": int((~prior.same).sum()),
+    }
+    parts = [counted(count, noun) for noun, count in counts.items() if count]
+    return joined(parts) if parts else ""
+
+
+def verdicts(findings: Findings) -> dict[str, str]:
+    """Return one answer to each of a reader's first questions that this run can answer."""
+    answers = {"Number of clusters": _number(findings)}
+    if findings.has_subtypes:
+        answers |= {
+            "Confounders": _confounders(findings),
+            "Survival": _survival(findings),
+            "Annotations": _associations(findings),
+        }
+    return {question: answer for question, answer in answers.items() if answer}
+
+
+def _number(findings: Findings) -> str:
+    choice = findings.result.choice
+    if choice is None:
+        return f"k = {len(findings.sizes)} was given, so whether subtypes exist was not tested."
+    if choice.k == 1:
+        return (
+            f"No split into 2 to {choice.candidates.max()} clusters had enough support. Subtypes "
+            "that are subtle, or rare for a cohort of this size, may still exist."
+        )
+    return f"k = {choice.k} was chosen from the data, among 1 to {choice.candidates.max()}."
+
+
+def _confounders(findings: Findings) -> str:
+    checks = findings.confounders
+    groups = {
+        "The clusters follow {}.": [each.role for each in checks if each.follows],
+        "No strong link with {}.": [
+            each.role for each in checks if each.checked and not each.follows
+        ],
+        "Could not be checked: {}.": [each.role for each in checks if not each.checked],
+    }
+    return " ".join(text.format(", ".join(roles)) for text, roles in groups.items() if roles)
+
+
+def _survival(findings: Findings) -> str:
+    if not findings.survival or not findings.comparisons:
+        return ""
+    first, *others = findings.comparisons
+    name = findings.survival.endpoint.name.partition(" (")[0]
+    opening = (
+        f"The clusters differ in {name}"
+        if first.p < SIGNIFICANT
+        else f"No clear difference in {name}"
+    )
+    alone = [
+        f"; {p_value(each.p)} in the {len(each.patients):,} without prior knowledge"
+        for each in others
+    ]
+    return f"{opening} (log-rank {p_value(first.p)} in {counted(len(first.patients), 'patient')}{''.join(alone)})."
+
+
+def _associations(findings: Findings) -> str:
+    tested = findings.associations.dropna(subset="q")
+    linked = list(tested["annotation"][tested["q"] < SIGNIFICANT])
+    if not linked:
+        return f"No association among {len(tested):,} tested." if len(tested) else ""
+    named = ", ".join(linked[:_NAMED_ANNOTATIONS])
+    lead = ", most strongly" if len(linked) > _NAMED_ANNOTATIONS else ":"
+    return f"Associated with {len(linked):,} of {len(tested):,} tested{lead} {named}."

@@ -1,0 +1,90 @@
+"""A methods paragraph for a paper, and the table of parameters, from what the run really did."""
+
+from tumordask.analysis.findings import Findings
+from tumordask.report.conclusion import knowledge_used
+from tumordask.report.phrases import joined
+from tumordask.values.options import options_of
+from tumordask.values.prepared import SEQUENCING, UNLOGGED, Prepared
+from tumordask.values.result import Result
+from tumordask.values.version import __version__
+from tumordask.values.wording import counted
+
+
+def methods_paragraph(findings: Findings) -> str:
+    result = findings.result
+    sentences = [*_preparation(result.prepared), *_clustering(result)]
+    if findings.has_subtypes:
+        sentences += _analyses(findings)
+    return " ".join(sentences)
+
+
+def parameters(result: Result) -> dict[str, str]:
+    """Return each setting by its flag, and the hash of the input."""
+    shown = {}
+    for name, option in options_of(result.settings).items():
+        value = getattr(result.settings, name)
+        if value is not None:
+            shown[option.flag] = ",".join(value) if isinstance(value, tuple) else str(value)
+    return shown | ({"hash of the input": result.input_hash} if result.input_hash else {})
+
+
+def _preparation(prepared: Prepared) -> list[str]:
+    recipe, genes = prepared.recipe, len(prepared.genes)
+    if recipe is None:
+        return []
+    scale, steps = recipe.scale, []
+    if recipe.profile is not None:
+        steps.append(
+            "normalised for "
+            + ("sequencing depth" if scale.name in SEQUENCING else "overall level")
+        )
+    if scale.floor:
+        steps.append(f"floored at {scale.floor:.3g}")
+    if scale.name in UNLOGGED:
+        steps.append(
+            f"transformed as log2(x{f' + {scale.pseudocount:.3g}' * bool(scale.pseudocount)})"
+        )
+    done = joined(steps) if steps else "used on the scale they came in"
+    kept = f"the {genes:,} most variable" if "variable_genes" in recipe.counts else f"{genes:,}"
+    sentences = [f"Expression values were {done}, and {kept} of {recipe.width:,} genes were kept."]
+    if filled := recipe.counts.get("filled_values"):
+        sentences.append(f"Missing values ({filled:,}) were replaced by the mean of their gene.")
+    return sentences
+
+
+def _clustering(result: Result) -> list[str]:
+    settings, k = result.settings, len(result.cluster_names)
+    samples = counted(len(result.prepared.rows), "sample")
+    knowledge = knowledge_used(result)
+    return [
+        f"The {samples} were clustered with tumordask {__version__} ({settings.method}, seed {settings.seed}).",
+        f"Prior knowledge was {knowledge}, as {settings.constraints} constraints."
+        if knowledge
+        else "No prior knowledge was used.",
+        f"The number of clusters, {k}, was chosen from the data. {result.choice.rule}"
+        if result.choice
+        else f"The number of clusters was fixed at {k}.",
+    ]
+
+
+def _analyses(findings: Findings) -> list[str]:
+    sentences = [
+        "Markers were ranked by Hedges' g of each cluster against the rest, without p-values, "
+        "since the same genes defined the clusters."
+    ]
+    if tested := int(findings.associations["q"].count()):
+        sentences.append(
+            "Annotations were tested against the clusters by chi-square (with a permutation "
+            "p-value where an expected count was below 5) or Kruskal-Wallis, with the "
+            f"Benjamini-Hochberg correction over {counted(tested, 'test')}."
+        )
+    if findings.survival and findings.comparisons:
+        covariates = findings.annotations.covariates
+        adjusted = f"adjusted for {joined(covariates)}" if covariates else "unadjusted"
+        sets = joined(f"{each.title} (n = {len(each.patients):,})" for each in findings.comparisons)
+        sentences.append(
+            f"{findings.survival.endpoint.name.capitalize()} was compared by Kaplan-Meier curves, "
+            f"the log-rank test and a Cox model ({adjusted}; Efron's method for ties), counting "
+            f"each patient once, in {sets}."
+        )
+    return sentences
