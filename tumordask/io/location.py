@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from uuid import uuid4
 import fsspec
 
 from tumordask.values.errors import InputError
-from tumordask.values.faults import StorageError
+from tumordask.values.faults import reporting_faults
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,11 @@ class Location:
             return sorted(path.rstrip("/").rsplit("/", 1)[-1] for path in paths)
         return []
 
+    def size(self) -> int:
+        """Return the bytes of all the files in this folder."""
+        with reporting_faults(self):
+            return sum(each["size"] for each in self._files.find(self.url, detail=True).values())
+
     def read(self) -> bytes | None:
         """Return the content of this file, if it exists."""
         with reporting_faults(self), suppress(FileNotFoundError, IsADirectoryError):
@@ -105,7 +109,13 @@ class Location:
     def remove(self) -> None:
         """Remove this file or folder, if it exists. Only for what tumordask wrote."""
         with reporting_faults(self), suppress(FileNotFoundError):
-            self._files.rm(self.url, recursive=True)
+            if not self.is_local:  # not by `rm`, which would read * and [ in a name as a pattern
+                for path in self._files.find(self.url):
+                    self._files.rm_file(path)
+            elif Path(self.url).is_dir():
+                shutil.rmtree(self.url)
+            else:
+                Path(self.url).unlink()
 
     def remove_if_empty(self) -> None:
         if self.is_local:
@@ -122,15 +132,3 @@ def files_under(folder: Path) -> dict[str, Path]:
     """Return the files at any depth by their relative names. A file is its own, named '.'."""
     paths = [folder] if folder.is_file() else sorted(folder.rglob("*"))
     return {path.relative_to(folder).as_posix(): path for path in paths if path.is_file()}
-
-
-@contextmanager
-def reporting_faults(place: object) -> Iterator[None]:
-    """Turn a full disk, a refused permission or an unreachable service into one message."""
-    try:
-        yield
-    except Exception as error:
-        if not isinstance(error, OSError) and not type(error).__module__.startswith("botocore"):
-            raise
-        cause = getattr(error, "strerror", None) or error
-        raise StorageError(f"Cannot use {place}: {cause}.") from error

@@ -44,17 +44,18 @@ class Tasks:
         keys = checkpoints.keys(stage, items) if checkpoints else []
         results = checkpoints.find(keys) if checkpoints else {}
         missing = [index for index in range(len(items)) if index not in results]
+        label = f"{self._dataset} {stage}".strip()
         if results:
-            self._monitor.say(f"Resuming {stage}: {len(results)} of {len(items)} tasks were kept.")
+            self._monitor.say(f"Resuming {label}: {len(results)} of {len(items)} tasks were kept.")
 
         def done(position: int, result: Arrays) -> None:
             results[missing[position]] = result
             if checkpoints:
                 checkpoints.add(keys[missing[position]], result)
-            self._monitor.advance(stage, len(results) - len(items) + len(missing), len(missing))
+            self._monitor.advance(label, len(results) - len(items) + len(missing), len(missing))
 
         if missing:
-            self._monitor.advance(stage, 0, len(missing))
+            self._monitor.advance(label, 0, len(missing))
             with self.timed(stage):
                 names = (stage, self._dataset)
                 self.runner.map(names, function, shared, [items[i] for i in missing], done)

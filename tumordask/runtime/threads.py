@@ -47,6 +47,7 @@ class Threads:
         return value
 
     def capacity(self) -> Capacity:
+        self._check()
         return Capacity(self._count, allotted_memory(), self._count)
 
     def stop(self) -> None:
