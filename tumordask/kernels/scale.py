@@ -1,8 +1,11 @@
-"""Recognise what kind of values a table holds, and bring them to a log2 scale."""
+"""Recognise what kind of values a table holds."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from tumordask.kernels.blocks import GeneBlocks
+from tumordask.kernels.logs import abundances, to_log
 from tumordask.values.arrays import Array
 from tumordask.values.prepared import SEQUENCING, UNLOGGED, Scale
 
@@ -29,33 +32,20 @@ def recognise(grid: Array, name: str = "auto") -> Scale:
     if name == "intensities":
         return Scale(name, floor=_noise_floor(values, positive))
     if name == "log-counts":
-        published = float(np.exp2(values[0])) if _has_log_floor(values) else 1.0
-        above = np.exp2(values[values > values[0]].clip(max=LARGEST_LOG)) - published
-        lowest = _quantile(above, 0.01) if len(above) else 0.0
-        return Scale(name, pseudocount=max(published, lowest), published_pseudocount=published)
+        return _logged_counts(grid, values)
     return Scale(name, pseudocount=_quantile(positive, 0.01) if name in UNLOGGED else 0.0)
 
 
-def abundances(block: Array, scale: Scale) -> Array:
-    """Return the values unlogged and not negative, in a new array."""
-    if scale.name not in UNLOGGED:
-        block = np.exp2(block) - np.float32(scale.published_pseudocount)
-    return np.maximum(block, np.float32(0))
-
-
-def to_log(block: Array, scale: Scale, sizes: Array | None = None) -> Array:
-    """Return log2 values, each sample divided by its relative depth in `sizes` if that is given."""
-    if sizes is None and scale.name not in UNLOGGED:
-        return block
-    if sizes is None:
-        linear = np.maximum(block, np.float32(scale.floor))
-    else:
-        linear = abundances(block, scale)
-        linear /= sizes.astype(np.float32)[:, None]
-        np.maximum(linear, np.float32(max(scale.floor, 1e-37)), out=linear)
-    if scale.pseudocount:
-        linear += np.float32(scale.pseudocount)
-    return np.log2(linear, out=linear)
+def kind_of(grid: Array) -> str | None:
+    """Return "unlogged", "logged" or "centred" where the values leave no doubt."""
+    name, values = recognise(grid).name, grid[np.isfinite(grid)]
+    if name in UNLOGGED:
+        return "unlogged"
+    if len(grid) < 3 or not len(values):
+        return None
+    if name == "as-is":
+        return "centred" if 0.3 < np.mean(values < 0) < 0.7 else None
+    return "logged" if _genes_have_levels(grid) else None
 
 
 def depth_shows(grid: Array, scale: Scale) -> bool:
@@ -87,7 +77,7 @@ def _name(grid: Array, values: Array, positive: Array) -> str:
         return "as-is"
     if _are_logged_counts(grid, values):
         return "log-counts"
-    return "log" if negative < 0.3 else "as-is"
+    return "log" if negative < 0.3 or _genes_have_levels(grid) else "as-is"
 
 
 def _are_counts(values: Array) -> bool:
@@ -108,13 +98,53 @@ def _are_unlogged(positive: Array) -> bool:
 
 
 def _are_logged_counts(grid: Array, values: Array) -> bool:
-    if values[0] < 0:  # z-scores that were clipped also have a floor, but their genes no levels
-        complete = grid[:, np.isfinite(grid).all(axis=0)]
-        has_levels = complete.size > 0 and complete.mean(axis=0).var() > complete.var() / 2
-        return bool(has_levels and _has_log_floor(values))
+    if _has_own_floors(grid):
+        return True
+    if values[0] < 0:  # clipped z-scores also have a floor, but no gap above it and no levels
+        gap = values[values > values[0]][0] - values[0]
+        return _has_log_floor(values) and values[-1] > 4 and (gap > 1 or _genes_have_levels(grid))
     small = np.exp2(values[: np.searchsorted(values, np.float32(8))])
     whole = len(small) >= 50 and np.abs(small - np.rint(small)).max() < 0.02
-    return _has_log_floor(values) or bool(whole and _share_at_lowest(values) < 0.02)
+    many = len(np.unique(values)) > LARGEST_LOG
+    return _has_log_floor(values) or bool(whole and many and _share_at_lowest(values) < 0.02)
+
+
+def _logged_counts(grid: Array, values: Array) -> Scale:
+    """Work out how the counts were logged, so that depth can be taken out of the counts."""
+    base = _base(grid)
+    published = base ** float(values[0]) if _has_log_floor(values) else 1.0
+    scale = Scale("log-counts", 0.0, 0.0, None if _has_own_floors(grid) else published, base)
+    linear = abundances(np.minimum(grid, LARGEST_LOG), scale)
+    above = np.sort(linear[linear > 1e-4 * published])
+    lowest = _quantile(above, 0.01) if len(above) else 1.0
+    return replace(scale, pseudocount=max(scale.published_pseudocount or 0.0, lowest))
+
+
+def _base(grid: Array) -> float:
+    """A sample's three lowest values stand for 0, 1 and 2 reads: evenly spaced in the true base."""
+    lowest = [np.unique(row[np.isfinite(row)])[:3] for row in grid[:16]]
+    steps = np.array([row[1:] - row[0] for row in lowest if len(row) == 3], float).reshape(-1, 2)
+    for base in (2.0, np.e, 10.0):
+        one, two = (base ** steps.clip(max=LARGEST_LOG) - 1).T
+        if (np.abs(two - 2 * one) < 0.01 * one).sum() > len(lowest) / 2:
+            return base
+    return 2.0
+
+
+def _has_own_floors(grid: Array) -> bool:
+    """In logCPM, the zero counts of a sample share its lowest value, which depends on its depth."""
+    floors = np.fmin.reduce(grid, axis=1, keepdims=True)
+    tied = floors[(grid == floors).sum(axis=1) >= 3]
+    if len(tied) < max(3, len(grid) / 4) or len(np.unique(tied)) < len(tied) / 2:
+        return False
+    gaps = np.where(grid > floors, grid - floors, np.inf).min(axis=1)
+    return bool(np.median(gaps) > 0.1)  # ties that come of rounding have no gap above them
+
+
+def _genes_have_levels(grid: Array) -> bool:
+    """Abundances differ more between genes than between samples; ratios and z-scores do not."""
+    complete = grid[:, np.isfinite(grid).all(axis=0)]
+    return bool(complete.size and complete.mean(axis=0).var() > 2 / 3 * complete.var())
 
 
 def _has_log_floor(values: Array) -> bool:

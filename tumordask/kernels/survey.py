@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tumordask.kernels.blocks import GeneBlocks
-from tumordask.kernels.scale import abundances, to_log
+from tumordask.kernels.logs import abundances, to_log
 from tumordask.values.arrays import Array
 from tumordask.values.prepared import Scale
 
@@ -46,13 +46,17 @@ def survey_samples(blocks: GeneBlocks) -> SampleSurvey:
 
 def survey_depths(blocks: GeneBlocks, rows: Array, scale: Scale) -> tuple[Array, Array]:
     """Return each sample's total abundance, and each gene's mean share of the total."""
-    totals, shares = np.empty(len(rows)), np.zeros(blocks.width)
+    totals = np.empty(len(rows))
+    shares, measured = np.zeros(blocks.width), np.full(blocks.width, len(rows))
     for part, block in blocks.over(rows):
         linear = abundances(block, scale)
-        np.fmax(linear, np.float32(0), out=linear)
-        totals[part] = np.maximum(linear.sum(axis=1), 1e-30)
+        sums = linear.sum(axis=1)
+        if np.isnan(sums).any():
+            measured -= np.isnan(linear).sum(axis=0)
+            sums = np.nan_to_num(linear, copy=False).sum(axis=1)
+        totals[part] = np.maximum(sums, 1e-30)
         shares += np.einsum("i,ij->j", (1 / totals[part]).astype(np.float32), linear)
-    return totals, shares / len(rows)
+    return totals, shares / np.maximum(measured, 1)
 
 
 def survey_genes(blocks: GeneBlocks, rows: Array, scale: Scale, sizes: Array | None) -> GeneSurvey:
@@ -69,7 +73,10 @@ def survey_genes(blocks: GeneBlocks, rows: Array, scale: Scale, sizes: Array | N
         means += step * weight
         measured += count
     lowest, highest = np.maximum(extremes, scale.floor) if scale.floor else extremes
-    return GeneSurvey(measured, means, squares / np.maximum(measured, 1), ~(lowest < highest))
+    variances, constant = squares / np.maximum(measured, 1), ~(lowest < highest)
+    if sizes is not None:  # a gene that only followed depth is left with rounding errors
+        constant |= variances < 1e-9
+    return GeneSurvey(measured, means, variances, constant)
 
 
 def _moments(block: Array) -> tuple[Array | int, Array, Array]:

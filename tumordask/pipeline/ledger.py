@@ -6,6 +6,7 @@ from typing import Any
 from tumordask.values.arrays import Array
 from tumordask.values.notice import Notice
 from tumordask.values.prepared import SEQUENCING, UNLOGGED, Scale
+from tumordask.values.wording import counted, listed
 
 SCALE_WORDS = {
     "counts": "counts",
@@ -15,27 +16,21 @@ SCALE_WORDS = {
     "log": "already logged values",
     "as-is": "z-scores, log ratios or other values that need no logarithm",
 }
-_RULES = {
-    "excluded_genes": "Left out {count:,} gene(s), as asked.",
-    "unknown_excluded_genes": "{count:,} gene(s) to leave out are not in the data: {names}.",
-    "repeated_genes": "Averaged the repeats of {count:,} gene id(s): {names}.",
-    "listed_genes": "Found {count:,} gene(s) of the gene list.",
-    "unknown_listed_genes": "{count:,} gene(s) of the gene list are not in the data: {names}.",
-    "empty_samples": "Left out {count:,} empty or nearly empty sample(s): {names}.",
-    "constant_samples": "Left out {count:,} sample(s) with one value for every gene: {names}.",
-    "missing_genes": "Left out {count:,} gene(s) missing in more than {share:.0%} of the samples.",
-    "constant_genes": "Left out {count:,} constant gene(s).",
-    "variable_genes": "Kept the {count:,} most variable of {usable:,} genes.",
-    "all_genes": "Kept all {count:,} usable gene(s).",
-    "filled_values": "Filled {count:,} missing value(s) with their gene's mean.",
+_RULES = {  # what is counted, and the sentence
+    "excluded_genes": ("gene", "Left out {}, as asked."),
+    "unknown_excluded_genes": ("gene", "The data lacks {} of those to leave out: {names}."),
+    "repeated_genes": ("repeated gene id", "Averaged the rows of {}: {names}."),
+    "listed_genes": ("gene", "Found {} of the gene list."),
+    "unknown_listed_genes": ("gene", "The data lacks {} of the gene list: {names}."),
+    "empty_samples": ("empty or nearly empty sample", "Left out {}: {names}."),
+    "constant_samples": ("sample", "Left out {} with one value for every gene: {names}."),
+    "missing_genes": ("gene", "Left out {} missing in more than {share:.0%} of the samples."),
+    "constant_genes": ("constant gene", "Left out {}."),
+    "variable_genes": ("most variable gene", "Kept the {} of {usable:,}."),
+    "all_genes": ("gene", "Kept every usable gene: {}."),
+    "filled_values": ("missing value", "Filled in the gene's mean for {}."),
 }
 _WARNINGS = ("unknown_listed_genes", "empty_samples", "constant_samples")
-
-
-def some(names: Sequence[str], most: int = 5) -> str:
-    """List the first few names."""
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
 
 
 class Ledger:
@@ -48,11 +43,12 @@ class Ledger:
     def count(self, rule: str, count: int, **details: Any) -> None:
         if count:
             self.counts[rule] = count
-            text = _RULES[rule].format(count=count, **details)
+            noun, sentence = _RULES[rule]
+            text = sentence.format(counted(count, noun), **details)
             self.notices.append(Notice(text, warning=rule in _WARNINGS))
 
     def name(self, rule: str, names: Sequence[str]) -> None:
-        self.count(rule, len(names), names=some(names))
+        self.count(rule, len(names), names=listed(names))
 
     def describe_scale(self, scale: Scale, stated: bool, totals: Array | None) -> None:
         steps = []

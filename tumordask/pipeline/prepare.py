@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from tumordask.kernels.blocks import GeneBlocks, row_blocks
-from tumordask.kernels.depth import knots_for, remove_level_curves
-from tumordask.kernels.scale import MIN_PANEL, depth_shows, recognise, to_log, value_grid
+from tumordask.kernels.depth import knots_for, remove_depth_trends
+from tumordask.kernels.logs import to_log
+from tumordask.kernels.scale import MIN_PANEL, depth_shows, recognise, value_grid
 from tumordask.kernels.survey import GeneSurvey, survey_depths, survey_genes
-from tumordask.pipeline.genes import distinct_genes, listed_genes
+from tumordask.pipeline.gene_ids import distinct_genes, listed_genes
 from tumordask.pipeline.ledger import Ledger
 from tumordask.pipeline.screening import check_scale, screen_samples
 from tumordask.values.arrays import Array
@@ -42,14 +43,14 @@ def prepare(cohort: Cohort, preparing: Preparing) -> Prepared:
         scale=scale,
         genes=genes,
         named_genes=cohort.named_genes,
-        width=len(cohort.genes),
+        columns=targets,
         chosen=chosen,
         means=survey.means[chosen].astype(np.float32),
         profile=profile,
         knots=knots_for(len(chosen)) if curved and len(chosen) >= MIN_PANEL else 0,
         counts=ledger.counts,
     )
-    values = apply_recipe(blocks, rows, recipe, sizes)
+    values = _chosen_values(blocks, rows, recipe, sizes)
     if missing := int((len(rows) - survey.measured[chosen]).sum()):
         values = _filled(values, recipe.means, cohort.values)
         ledger.count("filled_values", missing)
@@ -61,18 +62,17 @@ def prepare(cohort: Cohort, preparing: Preparing) -> Prepared:
     )
 
 
-def apply_recipe(blocks: GeneBlocks, rows: Array, recipe: Recipe, sizes: Array | None) -> Array:
+def _chosen_values(blocks: GeneBlocks, rows: Array, recipe: Recipe, sizes: Array | None) -> Array:
     """Return the chosen genes of `rows` on the log scale, (rows, m) float32, NaN where missing."""
     source, everything = blocks.values, len(recipe.chosen) == blocks.width
     untouched = sizes is None and recipe.scale.name not in UNLOGGED and blocks.unchanged
     if untouched and everything and len(rows) == len(blocks) and isinstance(source, np.ndarray):
         return np.ascontiguousarray(source, np.float32)
     values = np.empty((len(rows), len(recipe.chosen)), np.float32)
+    columns = None if everything else recipe.chosen
     for part, block in blocks.over(rows):
-        chosen = block if everything else block.take(recipe.chosen, axis=1)
-        values[part] = to_log(chosen, recipe.scale, None if sizes is None else sizes[part])
-    if recipe.knots:
-        remove_level_curves(values, recipe.means, recipe.knots)
+        values[part] = to_log(block, recipe.scale, None if sizes is None else sizes[part], columns)
+    remove_depth_trends(values, recipe)
     return values
 
 
@@ -92,9 +92,9 @@ def _choose_genes(
     usable = np.flatnonzero(listed & ~gappy & ~constant)
     if not len(usable):
         raise InputError(
-            f"No gene is left to cluster on: {constant.sum():,} are constant over the {n_samples:,} "
-            f"sample(s), and {gappy.sum():,} are missing in more than {preparing.max_missing:.0%} "
-            "of them (--max-missing)."
+            f"No gene is left to cluster on: {constant.sum():,} are constant over the "
+            f"{n_samples:,} sample(s), and {gappy.sum():,} are missing in more than "
+            f"{preparing.max_missing:.0%} of them (--max-missing)."
         )
     ledger.count("missing_genes", int(gappy.sum()), share=preparing.max_missing)
     ledger.count("constant_genes", int(constant.sum()))

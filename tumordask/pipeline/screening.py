@@ -7,11 +7,12 @@ import numpy as np
 from tumordask.kernels.blocks import GeneBlocks
 from tumordask.kernels.scale import LARGEST_LOG, MIN_PANEL
 from tumordask.kernels.survey import SampleSurvey, survey_samples
-from tumordask.pipeline.ledger import Ledger, some
+from tumordask.pipeline.ledger import Ledger
 from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError
 from tumordask.values.prepared import Scale
 from tumordask.values.preparing import Preparing
+from tumordask.values.wording import counted, listed
 
 _LARGEST_VALUE = 1e15  # sums of squares must fit in float32
 
@@ -42,8 +43,8 @@ def finite_survey(blocks: GeneBlocks, samples: Sequence[str]) -> SampleSurvey:
     beyond = np.flatnonzero(np.maximum(survey.highest, -survey.lowest) > _LARGEST_VALUE)
     if len(beyond):
         raise InputError(
-            f"{len(beyond):,} sample(s) have a value that is infinite or beyond "
-            f"±{_LARGEST_VALUE:.0e}: {some([samples[row] for row in beyond])}."
+            f"A value is infinite, or beyond ±{_LARGEST_VALUE:.0e}, in "
+            f"{counted(len(beyond), 'sample')}: {listed([samples[row] for row in beyond])}."
         )
     return survey
 

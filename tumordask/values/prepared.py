@@ -16,7 +16,9 @@ class Scale:
     name: str  # one of `SCALES`
     floor: float = 0.0
     pseudocount: float = 0.0
-    published_pseudocount: float = 0.0  # the c of values that came as log2(x + c)
+    # How values that came logged were made: the logarithm of x + published_pseudocount to `base`.
+    published_pseudocount: float | None = 0.0  # None where each sample has its own, as in logCPM
+    base: float = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +28,11 @@ class Recipe:
     scale: Scale
     genes: list[str]  # (g,) every gene that was not excluded, repeats merged
     named_genes: bool
-    width: int  # the number of genes in the input
+    columns: Array  # for each column of the input, its position in `genes`; -1 if excluded
     chosen: Array  # (m,) positions in `genes`
     means: Array  # (m,) float32 of the prepared values; they stand in for missing ones
     profile: Array | None  # (g,) mean abundances at the median depth; None if depth was kept
-    knots: int  # of the curve that removes what depth leaves behind; 0 for no curve
+    knots: int  # of the trend that removes what depth leaves behind; 0 for none
     counts: dict[str, int] = field(default_factory=dict)  # what each rule touched
 
 
@@ -42,6 +44,6 @@ class Prepared:
     rows: Array  # (n,) positions in the cohort, ascending
     genes: list[str]  # (m,)
     logged: bool  # the values are log2 abundances (by us or as published), not z-scores or ratios
-    notices: tuple[Notice, ...] = ()
-    recipe: Recipe | None = None
+    notices: tuple[Notice, ...]
+    recipe: Recipe
     library_sizes: Array | None = None  # (n,) total counts; None unless the values were counts

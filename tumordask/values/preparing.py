@@ -59,7 +59,11 @@ class Preparing:
         check_choice("depth", self.depth, ("auto", "remove", "keep"))
         if self.top_genes is not None:
             check_integer("top_genes", self.top_genes, 1, 10_000_000)
-        for name in ("max_missing", "min_detected"):
-            share = getattr(self, name)
-            if not (isinstance(share, Real) and 0 <= float(share) <= 1):
-                raise InputError(f"{name} is {share!r}, but must be a share from 0 to 1.")
+        check_share("max_missing", self.max_missing)
+        check_share("min_detected", self.min_detected)
+
+
+def check_share(name: str, value: object) -> None:
+    """Refuse a value that is not a number from 0 to 1."""
+    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
+        raise InputError(f"{name} is {value!r}, but must be a share from 0 to 1.")
