@@ -17,6 +17,8 @@ def add_options(parser: argparse.ArgumentParser, title: str, group: type) -> Non
         shape: dict[str, Any] = {
             "metavar": each.metavar or ("FILE" if each.parse is Path else None)
         }
+        if each.repeats:
+            shape["action"] = "append"
         if each.parse is switch:
             shape = {"action": "store_const", "const": "yes"}
         section.add_argument(each.flag, dest=each.name, help=each.help.replace("%", "%%"), **shape)

@@ -21,10 +21,18 @@ class Option:
     help: str
     parse: Callable[[str], Any]
     metavar: str | None
+    repeats: bool  # the flag can be repeated, and a manifest cell holds several with `;` between
 
     @property
     def flag(self) -> str:
         return f"-{self.name}" if len(self.name) == 1 else f"--{self.name.replace('_', '-')}"
+
+    def read(self, text: str, folder: Path) -> Any:
+        try:
+            value = self.parse(text)
+        except ValueError as error:
+            raise InputError(f"{self.name} cannot be {text!r}. It is: {self.help}.") from error
+        return folder / value.expanduser() if self.parse is Path else value
 
 
 def option(
@@ -34,11 +42,11 @@ def option(
     *,
     name: str | None = None,
     metavar: str | None = None,
+    repeats: bool = False,
 ) -> Any:
     """Declare a field that users can set. `parse=Path` marks a file, `parse=switch` a bare flag."""
-    return field(
-        default=default, metadata={"name": name, "help": help, "parse": parse, "metavar": metavar}
-    )
+    spelling = {"name": name, "metavar": metavar, "repeats": repeats}
+    return field(default=default, metadata={"help": help, "parse": parse, **spelling})
 
 
 def options_of(group: Any) -> dict[str, Option]:
@@ -54,15 +62,11 @@ def from_text(group: type[Group], texts: Mapping[str, Any], folder: Path = Path(
     """Build `group` from the text given for each option's name; files are relative to `folder`."""
     parsed = {}
     for field_name, each in options_of(group).items():
-        text = (texts.get(each.name) or "").strip()
-        if not text:
-            continue
-        try:
-            parsed[field_name] = each.parse(text)
-        except ValueError as error:
-            raise InputError(f"{each.name} cannot be {text!r}. It is: {each.help}.") from error
-        if each.parse is Path:
-            parsed[field_name] = folder / parsed[field_name].expanduser()
+        given = texts.get(each.name) or ""
+        if isinstance(given, str):
+            given = given.split(";") if each.repeats else [given]
+        if values := tuple(each.read(text.strip(), folder) for text in given if text.strip()):
+            parsed[field_name] = values if each.repeats else values[0]
     return group(**parsed)
 
 

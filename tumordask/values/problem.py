@@ -1,6 +1,7 @@
 """What a method may see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,8 @@ class Problem:
     k: int
     prior: Prior
     settings: Settings
+    # Work on `values` alone, which copies with another k or other knowledge share.
+    memo: dict[str, Any] = field(default_factory=dict)
 
     def rng(self, stage: str, index: int = 0) -> np.random.Generator:
         """Return random numbers that depend on the seed, the stage and the index alone."""

@@ -1,0 +1,69 @@
+"""From a consensus to a partition."""
+
+import numpy as np
+
+from tumordask.kernels.messages import PairMessages
+from tumordask.kernels.ncut import biased_cut, plain_cut
+from tumordask.kernels.soft_kmeans import label_costs, one_hot, softmax
+from tumordask.kernels.spectrum import Spectrum, low_spectrum
+from tumordask.pipeline.engine import Ensemble, Partition, Weigh, combine
+from tumordask.values.arrays import Array
+from tumordask.values.ensemble import Member
+from tumordask.values.notice import Notice
+from tumordask.values.problem import Problem
+
+
+def pilot_clusters(members: list[Member], problem: Problem, weigh: Weigh) -> Array:
+    """Return a quick partition of the members' consensus: the target of the criteria."""
+    rng = problem.rng("pilot")
+    spectrum = low_spectrum(combine(members, problem, weigh).affinity, problem.k, rng)
+    return plain_cut(spectrum, problem.k, problem.prior, rng)
+
+
+def votes_for(clusters: Array, ensemble: Ensemble, k: int) -> Array:
+    """Return each sample's (k, n) mean consensus with each cluster, as shares."""
+    indicator = one_hot(clusters, k)
+    votes = (ensemble.affinity @ indicator.T).T / np.maximum(indicator.sum(axis=1), 1)[:, None]
+    return votes / np.maximum(votes.sum(axis=0), 1e-30)
+
+
+def biased_clusters(ensemble: Ensemble, problem: Problem) -> tuple[Array, tuple[Notice, ...]]:
+    """Return the biased normalized cut of the consensus, and what to say about it."""
+    k, prior, rng = problem.k, problem.prior, problem.rng("cut")
+    spectrum = low_spectrum(ensemble.affinity, 2 * k, rng)
+    first = plain_cut(spectrum, k, prior, rng)
+    fit = votes_for(first, ensemble, k)
+    clusters = biased_cut(spectrum, first, fit, prior.labels, problem.settings.gamma)
+    return clusters, _tie_notices(spectrum, k)
+
+
+def cut_and_settle(ensemble: Ensemble, problem: Problem) -> Partition:
+    """Cut, then weigh each sample's left-out evidence against what is known about it."""
+    k, prior = problem.k, problem.prior
+    clusters, notices = biased_clusters(ensemble, problem)
+    votes = votes_for(clusters, ensemble, k)
+    error_rate = np.array([np.median([member.error_rate for member in ensemble.members])]).clip(
+        0.005
+    )
+    local = softmax(np.log(votes + 0.01) - label_costs(prior.labels, k))
+    membership = PairMessages(prior.pairs, prior.same, 1, k).beliefs(local[None], error_rate, 5)[0]
+    return Partition(membership, _evidence(clusters, ensemble, k), float(error_rate[0]), notices)
+
+
+def _evidence(clusters: Array, ensemble: Ensemble, k: int) -> Array:
+    """Return what expression alone says of each sample, in terms of the final clusters."""
+    indicator = one_hot(clusters, k)
+    total = np.zeros_like(indicator)
+    for member, weight in zip(ensemble.members, ensemble.weights.tolist(), strict=True):
+        belief = member.belief.astype(np.float32, copy=False)
+        overlap = indicator @ belief.T + 1e-6
+        overlap *= weight / overlap.sum(axis=0)
+        total += overlap @ (belief if member.evidence is None else member.evidence)
+    return total
+
+
+def _tie_notices(spectrum: Spectrum, k: int) -> tuple[Notice, ...]:
+    if len(spectrum.values) <= k or spectrum.values[k] - spectrum.values[k - 1] > 1e-4:
+        return ()
+    text = f"The consensus does not single out {k} clusters: other partitions fit it equally well."
+    return (Notice(text, warning=True),)

@@ -1,0 +1,37 @@
+"""How much each of the default method's members counts."""
+
+import numpy as np
+
+from tumordask.values.arrays import Array
+from tumordask.values.ensemble import Member
+from tumordask.values.prior import Prior
+from tumordask.values.problem import Problem
+
+
+def metric_share(prior: Prior, k: int) -> float:
+    """Return the share of the ensemble that learns a metric, which grows with what is known."""
+    contrasts = (prior.labels >= 0).sum() - len(prior.classes) if len(prior.classes) > 1 else 0
+    facts = (len(prior.pairs) + 5 * contrasts) / k
+    return float(np.clip((facts - 2.5) / 5, 0, 1))
+
+
+def confidence_factors(members: list[Member], problem: Problem) -> Array:
+    """Weigh members by how well their left-out evidence predicts the pairs."""
+    prior = problem.prior
+    if not prior.has_pairs:
+        return np.ones(len(members))
+    fit = np.array([_pair_fit(member, prior) for member in members])
+    weights = np.zeros(len(members))
+    learned = np.array([member.evidence is not None for member in members])
+    for kind in (learned, ~learned):
+        if kind.any():
+            own = np.exp(min(10, len(prior.pairs) / 4) * (fit[kind] - fit[kind].max()))
+            weights[kind] = own / own.mean()
+    return weights
+
+
+def _pair_fit(member: Member, prior: Prior) -> float:
+    """Return the mean log-chance of the pairs."""
+    evidence = member.belief if member.evidence is None else member.evidence
+    together = (evidence[:, prior.pairs[:, 0]] * evidence[:, prior.pairs[:, 1]]).sum(axis=0)
+    return float(np.log(0.05 + 0.9 * np.where(prior.same, together, 1 - together)).mean())
