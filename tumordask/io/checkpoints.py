@@ -1,11 +1,10 @@
 """The finished tasks of an unfinished run."""
 
+import hashlib
 import io
 import time
-import zipfile
 from collections.abc import Sequence
 from typing import Any
-from uuid import uuid4
 
 import numpy as np
 
@@ -27,7 +26,9 @@ class Checkpoints:
         self._due = time.monotonic() + _INTERVAL_SECONDS
         self._kept: dict[str, Arrays] = {}
         for name in self._folder.names():
-            self._kept.update(_decode((self._folder / name).read() or b""))
+            content = (self._folder / name).read() or b""
+            if name == _name(content):  # the tasks of a damaged or partial file simply run again
+                self._kept.update(_decode(content))
 
     def keys(self, stage: str, items: Sequence[Any]) -> list[str]:
         """Name the tasks of the next stage. Stages come in a fixed order, and names may recur."""
@@ -47,7 +48,8 @@ class Checkpoints:
         """Write the results that are waiting."""
         waiting, self._waiting = self._waiting, {}
         if waiting:
-            (self._folder / f"{uuid4().hex}.npz").write(_encode(waiting))
+            content = _encode(waiting)
+            (self._folder / _name(content)).write(content)
         self._due = time.monotonic() + _INTERVAL_SECONDS
 
 
@@ -59,13 +61,13 @@ def _encode(results: dict[str, Arrays]) -> bytes:
 
 
 def _decode(content: bytes) -> dict[str, Arrays]:
-    """Read one file. If it is cut short or fails its checksum, its tasks simply run again."""
     results: dict[str, Arrays] = {}
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            for member in archive.namelist():
-                key, name = member.removesuffix(".npy").split("/", 1)
-                results.setdefault(key, {})[name] = np.load(io.BytesIO(archive.read(member)))
-    except (zipfile.BadZipFile, ValueError, EOFError, NotImplementedError, RuntimeError):
-        return {}
+    with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+        for member, array in archive.items():
+            key, name = member.split("/", 1)
+            results.setdefault(key, {})[name] = array
     return results
+
+
+def _name(content: bytes) -> str:
+    return f"{hashlib.sha256(content).hexdigest()}.npz"
