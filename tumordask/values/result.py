@@ -10,6 +10,7 @@ from tumordask.values.notice import Notice
 from tumordask.values.prepared import Prepared
 from tumordask.values.prior import Prior
 from tumordask.values.settings import Settings
+from tumordask.values.trust import Stability, Trust
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,6 +67,8 @@ class Result:
     confidence: Array  # (n,)
     calibrated: bool  # whether `confidence` is the chance of a right call, or only agreement
     choice: KChoice | None = None  # None where k was given
+    trust: Trust | None = None  # None without prior knowledge
+    stability: Stability | None = None  # None until `workflows.fit.examine` has measured it
     prior_columns: tuple[str, ...] = ()  # annotations that served as prior knowledge
     notices: tuple[Notice, ...] = ()  # of every step, in order
     input_hash: str = ""
