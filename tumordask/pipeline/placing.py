@@ -1,0 +1,100 @@
+"""Place new samples among a run's subtypes. No step here looks at two new samples together."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tumordask.kernels.rescale import conversions
+from tumordask.kernels.scale import MIN_PANEL
+from tumordask.pipeline.caller import Caller
+from tumordask.pipeline.platform import Platform, gene_gains
+from tumordask.values.arrays import Array
+
+
+@dataclass(eq=False)
+class Placed:
+    """What was found for each of n new samples."""
+
+    probabilities: Array  # (n, k)
+    distances: Array  # (n,) from the run's samples
+    unlike: Array  # (n,) bool
+    empty: Array  # (n,) bool: too few values to go by
+    fingerprints: Array
+    residual_sum: Array  # (s,) over the samples that are not empty, to detect an offset
+    residual_squares: float = 0.0
+    converted: Counter[str] = field(default_factory=Counter)  # samples, by what they were taken as
+
+
+class Placer:
+    """Takes the values of one platform to the calls of one run."""
+
+    def __init__(self, platform: Platform, caller: Caller) -> None:
+        self._platform, self._caller = platform, caller
+        self._origin, self._gains = caller.means, np.ones(len(caller.means))
+        if platform.reference is not None:
+            reference = platform.reference.values.take(platform.columns, axis=1)
+            self._origin = reference.mean(axis=0, dtype=float)
+            self._gains = gene_gains(reference, caller.deviations)
+
+    def place(self) -> Placed:
+        caller, n = self._caller, len(self._platform.blocks)
+        placed = Placed(
+            probabilities=np.empty((n, len(caller.classifier.intercepts))),
+            distances=np.empty(n),
+            unlike=np.empty(n, bool),
+            empty=np.empty(n, bool),
+            fingerprints=np.empty((n, caller.directions.shape[1])),
+            residual_sum=np.zeros(len(caller.means)),
+        )
+        for part, block in self._platform.blocks.over(np.arange(n)):
+            centred, placed.distances[part] = self._reconciled(block, placed.converted)
+            placed.probabilities[part] = caller.classifier.probabilities(centred)
+            calls = placed.probabilities[part].argmax(axis=1)
+            placed.unlike[part] = caller.novelty.unlike(centred, calls)
+            placed.empty[part] = self._empty(block)
+            placed.fingerprints[part] = centred @ caller.directions
+            within = (centred - caller.novelty.signatures[calls])[~placed.empty[part]]
+            residuals = caller.novelty.shape.unexplained(within)
+            placed.residual_sum += residuals.sum(axis=0)
+            placed.residual_squares += float((residuals**2).sum())
+        return placed
+
+    def _reconciled(self, block: Array, converted: Counter[str]) -> tuple[Array, Array]:
+        """Read a far sample on another scale, if that alone brings it in among the run's samples."""
+        novelty = self._caller.novelty
+        centred, distances = self._centred(block)
+        far = np.flatnonzero(distances > novelty.far)
+        bars = np.minimum(distances[far] / 1.5, novelty.far)
+        readings = np.full(len(far), "", object)
+        for name, convert in conversions(self._platform.recipe).items() if len(far) else ():
+            with np.errstate(all="ignore"):  # a wrong reading overflows, and so loses
+                other, closer = self._centred(convert(block[far]))
+            better = (closer < bars) & self._keeps_levels(other)
+            centred[far[better]], distances[far[better]] = other[better], closer[better]
+            bars[better], readings[better] = closer[better] / 1.02, name
+        converted.update(filter(None, readings))
+        return centred, distances
+
+    def _keeps_levels(self, centred: Array) -> Array:
+        """Squashing any sample brings it nearer; the right scale also restores its genes' levels."""
+        levels = (self._origin - self._origin.mean()) * self._gains
+        return np.abs(centred @ levels) <= 0.25 * levels @ levels
+
+    def _centred(self, block: Array) -> tuple[Array, Array]:
+        with np.errstate(all="ignore"):  # values on another scale overflow when they are unlogged
+            centred = (self._platform.prepared(block) - self._origin) * self._gains
+        missing = np.isnan(block.take(self._measured_genes, axis=1))
+        centred = np.nan_to_num(np.where(missing, 0, centred), nan=1e30, posinf=1e30, neginf=-1e30)
+        return centred, self._caller.novelty.shape.measure(centred)[0]
+
+    def _empty(self, block: Array) -> Array:
+        values = block.take(self._measured_genes, axis=1)
+        empty = np.isnan(values).mean(axis=1) > 0.5
+        if block.shape[1] >= MIN_PANEL:
+            empty |= np.fmin.reduce(block, axis=1) == np.fmax.reduce(block, axis=1)
+        return empty
+
+    @property
+    def _measured_genes(self) -> Array:
+        return self._platform.recipe.chosen[self._platform.columns]
