@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from tumordask.kernels.simulate import simulate_expression
-from tumordask.values.prepared import Prepared
+from tumordask.pipeline.prepare import prepare
+from tumordask.values.cohort import Cohort
+from tumordask.values.preparing import Preparing
 from tumordask.values.prior import Prior
 from tumordask.values.result import Clustering, Result
 from tumordask.values.settings import Settings
@@ -36,15 +38,13 @@ def planted(n=90, k=3, n_genes=60, annotate=None, seed=0):
     membership = np.eye(k)[classes] + rng.exponential(0.3 / k, (n, k)) * rng.random((n, 1)) ** 3
     membership = (membership / membership.sum(axis=1, keepdims=True)).astype(np.float32)
     samples = [f"S{index + 1:03}" for index in range(n)]
+    genes = [f"G{index + 1}" for index in range(n_genes)]
+    table = annotate(classes).set_axis(samples) if annotate else pd.DataFrame(index=samples)
     return Result(
         settings=Settings(n_clusters=k),
         samples=samples,
-        annotations=annotate(classes).set_axis(samples)
-        if annotate
-        else pd.DataFrame(index=samples),
-        prepared=Prepared(
-            values, np.arange(n), [f"G{index + 1}" for index in range(n_genes)], True
-        ),
+        annotations=table,
+        prepared=prepare(Cohort(values, samples, genes, table), Preparing()),
         prior=Prior.empty(n),
         clustering=Clustering(classes, membership, membership, consensus=None),
         cluster_names=tuple(str(cluster + 1) for cluster in range(k)),

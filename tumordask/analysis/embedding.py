@@ -19,7 +19,7 @@ class Embedding:
 
 
 def embed(values: Array, labels: Array) -> Embedding:
-    """Return the leading components, by subspace iteration. `labels` keeps small clusters in view."""
+    """Return the leading components, by subspace iteration. No cluster is left out of the draw."""
     rng = np.random.default_rng(0)
     chance = np.maximum(
         MAX_POINTS / len(labels), _MIN_POINTS_A_CLUSTER / np.bincount(labels)[labels]

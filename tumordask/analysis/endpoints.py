@@ -54,7 +54,7 @@ class Endpoints:
 
 
 def find_endpoints(text: pd.DataFrame, reporting: Reporting) -> Endpoints:
-    """Return the endpoint that `reporting` names, or else the first whose coding is beyond doubt."""
+    """Return the endpoint that `reporting` names, or else the first whose coding is clear."""
     pairs = _pairs_by_name(text)
     if reporting.survival_time and reporting.survival_event:
         time = find_column(text, reporting.survival_time, "survival_time")

@@ -66,7 +66,8 @@ def _terms(variables: pd.DataFrame, event: Array, baseline: str) -> tuple[pd.Dat
         base = max(eventful, key=lambda level: members[level].sum(), default=None)
         if position == 0 and baseline in eventful:
             base = baseline
-        for level, member in members.items():
+        for level in sorted(members, key=lambda level: level != base):
+            member = members[level]
             note = "baseline" if level == base else "" if level in eventful else "no events"
             rows.append((name, level, int(member.sum()), int(event[member].sum()), note))
             design.append(member.astype(float))

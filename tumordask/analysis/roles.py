@@ -19,8 +19,8 @@ _CONFOUNDERS = {
     r"|tumou?r (or |vs )?normal",
     PURITY: r"\w*purity|cellularity|tumou?r (cell )?(content|fraction|nuclei|percent\w*)"
     r"|percent\w* (of )?tumou?r",
-    DEPTH: r"^depth$|(seq\w*|read) depth|lib(rary)? ?size|(total|n|num|mapped) ?(counts?|reads|umis?)"
-    r"|read counts?",
+    DEPTH: r"^depth$|(seq\w*|read) depth|lib(rary)? ?size|read counts?"
+    r"|(total|n|num|mapped) ?(counts?|reads|umis?)",
 }
 CONFOUNDING_ROLES = tuple(_CONFOUNDERS)
 

@@ -80,7 +80,8 @@ def _survival(findings: Findings) -> str:
         f"; {p_value(each.p)} in the {len(each.patients):,} without prior knowledge"
         for each in others
     ]
-    return f"{opening} (log-rank {p_value(first.p)} in {counted(len(first.patients), 'patient')}{''.join(alone)})."
+    everyone = f"{p_value(first.p)} in {counted(len(first.patients), 'patient')}"
+    return f"{opening} (log-rank {everyone}{''.join(alone)})."
 
 
 def _associations(findings: Findings) -> str:

@@ -30,8 +30,6 @@ def parameters(result: Result) -> dict[str, str]:
 
 def _preparation(prepared: Prepared) -> list[str]:
     recipe, genes = prepared.recipe, len(prepared.genes)
-    if recipe is None:
-        return []
     scale, steps = recipe.scale, []
     if recipe.profile is not None:
         steps.append(
@@ -46,7 +44,9 @@ def _preparation(prepared: Prepared) -> list[str]:
         )
     done = joined(steps) if steps else "used on the scale they came in"
     kept = f"the {genes:,} most variable" if "variable_genes" in recipe.counts else f"{genes:,}"
-    sentences = [f"Expression values were {done}, and {kept} of {recipe.width:,} genes were kept."]
+    sentences = [
+        f"Expression values were {done}, and {kept} of {len(recipe.columns):,} genes were kept."
+    ]
     if filled := recipe.counts.get("filled_values"):
         sentences.append(f"Missing values ({filled:,}) were replaced by the mean of their gene.")
     return sentences

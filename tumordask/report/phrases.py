@@ -23,15 +23,11 @@ def number(value: float) -> str:
 
 
 def probability(value: float) -> str:
-    return (
-        "–"
-        if isnan(value)
-        else "< 1e-300"
-        if value < 1e-300
-        else f"{value:.2g}"
-        if value >= 1e-3
-        else f"{value:.0e}"
-    )
+    if isnan(value):
+        return "–"
+    if value < 1e-300:
+        return "< 1e-300"
+    return f"{value:.2g}" if value >= 1e-3 else f"{value:.0e}".replace("e-0", "e-")
 
 
 def p_value(value: float) -> str:

@@ -53,5 +53,6 @@ class Reporting:
         if (self.survival_time is None) != (self.survival_event is None):
             raise InputError("survival_time and survival_event go together, but only one is given.")
         for name in ("event_values", "covariates", "confounders", "categorical", "tracks"):
-            if isinstance(given := getattr(self, name), str):
-                object.__setattr__(self, name, comma_list(given))
+            given = getattr(self, name)  # from Python, a list, or one text with commas
+            names = comma_list(given) if isinstance(given, str) else tuple(map(str, given))
+            object.__setattr__(self, name, names)

@@ -1,69 +1,82 @@
 """Write the report of a finished run, with its tables and figures, or the index of a batch."""
 
-import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from tumordask.analysis.findings import Findings
 from tumordask.analysis.findings import check_reporting as check_reporting
-from tumordask.io.location import Location
+from tumordask.io.location import Location, files_under, reporting_faults
+from tumordask.io.outputs import place_files
+from tumordask.io.store import load_result, read_header, store_at
 from tumordask.io.tables import write_table
+from tumordask.io.workspace import Workspace
+from tumordask.runtime.runner import Monitor
 from tumordask.values.notice import Notice
-from tumordask.values.reporting import FIGURE_FORMATS, Reporting
+from tumordask.values.reporting import Reporting
 from tumordask.values.result import Result
 
 REPORT = "report.html"
-Folder = str | PathLike[str] | Location
 
 
 def write_report(
-    result: Result, folder: Folder, reporting: Reporting | None = None
+    result: Result, folder: str | PathLike[str], reporting: Reporting | None = None
 ) -> tuple[Notice, ...]:
-    """Write report.html, tables/ and figures/, and return what the analyses have to say.
-
-    Everything is made before anything is written, so a refusal leaves an earlier report whole.
-    """
+    """Write report.html, tables/ and figures/, and return what the analyses have to say."""
     from tumordask.report.catalogue import FIGURES, TABLES, make_all  # loads matplotlib
     from tumordask.report.page import render_report
 
-    findings, place = Findings(result, reporting or Reporting()), Location.of(str(folder))
+    findings, folder = Findings(result, reporting or Reporting()), Path(folder)
     tables, figures = make_all(TABLES, findings), make_all(FIGURES, findings)
     drawings = {name: figure.encoded("svg") for name, figure in figures.items()}
-    page = render_report(findings, tables, drawings)
-    kind = findings.reporting.figure_format
-    files = {
-        f"{name}.{kind}": drawings[name] if kind == "svg" else figure.encoded(kind)
-        for name, figure in figures.items()
-    }
-    _replace(
-        place / "figures", files, (f"{name}.{each}" for name in FIGURES for each in FIGURE_FORMATS)
-    )
-    files = {f"{name}.csv": _csv(table) for name, table in tables.items()}
-    _replace(place / "tables", files, (f"{name}.csv" for name in TABLES))
-    (place / REPORT).write(page.encode(errors="replace"))
+    page, kind = render_report(findings, tables, drawings), findings.reporting.figure_format
+    with reporting_faults(folder):
+        for part in ("tables", "figures"):
+            (folder / part).mkdir(parents=True, exist_ok=True)
+        for name, table in tables.items():
+            write_table(table, folder / "tables" / f"{name}.csv")
+        for name, figure in figures.items():
+            content = drawings[name] if kind == "svg" else figure.encoded(kind)
+            (folder / "figures" / f"{name}.{kind}").write_bytes(content)
+        (folder / REPORT).write_text(page, encoding="utf-8")
     return findings.notices
 
 
-def write_batch_index(summary: pd.DataFrame, folder: Folder) -> None:
-    """Write report.html for a batch: a row of `summary` for each dataset, linked by its `name`."""
-    from tumordask.report.page import render_index
+def rewrite_report(
+    folder: str, annotations: Sequence[Path], changes: dict[str, Any]
+) -> tuple[Location, tuple[Notice, ...]]:
+    """Report on a stored run again, with further annotations and changes to its `Reporting`."""
+    result, store = load_result(folder), store_at(folder)
+    stored = (read_header(store) or {})["parameters"].get("reporting", {})
+    if "survival_event" in changes:  # the stored coding is that of another column
+        changes = {"event_values": (), **changes}
+    reporting = Reporting(**stored | changes)
+    told = len(result.notices)
+    result = _annotated(result, annotations) if annotations else result
+    check_reporting(result.annotations, reporting)
+    place = Location(store.url.rpartition("/")[0] or ".")
+    with Workspace(store, Monitor().say) as work, work.staging() as stage:
+        notices = result.notices[told:] + write_report(result, stage, reporting)
+        notices += place_files(files_under(stage), place, keep=["assignments.csv"])
+    return place / REPORT, notices
 
-    place = Location.of(str(folder))
-    reported = {name for name in summary["name"] if (place / str(name) / REPORT).exists()}
-    (place / REPORT).write(render_index(summary, reported).encode(errors="replace"))
+
+def _annotated(result: Result, paths: Sequence[Path]) -> Result:
+    """Add the files' columns, in place of any of the same name."""
+    from tumordask.io.annotations import read_annotations
+
+    added, notices = read_annotations(paths, result.samples)
+    kept = result.annotations.drop(columns=added.columns, errors="ignore").set_axis(added.index)
+    return replace(result, annotations=kept.join(added), notices=(*result.notices, *notices))
 
 
-def _csv(table: pd.DataFrame) -> bytes:
-    stream = io.StringIO()
-    write_table(table, stream)
-    return stream.getvalue().encode(errors="replace")
+def write_batch_index(summary: pd.DataFrame, folder: Path) -> None:
+    """Write report.html for a batch, from its summary: one row a dataset."""
+    from tumordask.report.index import render_index
 
-
-def _replace(folder: Location, files: Mapping[str, bytes], ours: Iterable[str]) -> None:
-    """Write `files`, and remove those of an earlier report that this one lacks. Others stay."""
-    for name, content in files.items():
-        (folder / name).write(content)
-    for name in set(ours).intersection(folder.names()).difference(files):
-        (folder / name).remove()
+    with reporting_faults(folder):
+        (folder / REPORT).write_text(render_index(summary), encoding="utf-8")

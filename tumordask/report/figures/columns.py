@@ -22,8 +22,7 @@ class Columns:
 
     def means(self, values: Matrix) -> Array:
         """Average the rows of `values`, (n, any), by block."""
-        pooled = self.pooling @ values
-        return pooled.toarray() if sparse.issparse(pooled) else pooled
+        return _pooled(self.pooling, values)
 
     def spans(self, start: float, length: float) -> Iterator[tuple[int, float, float]]:
         """Yield each cluster that has samples, and where it begins and ends along a side."""
@@ -62,4 +61,11 @@ def _closeness(result: Result) -> Array:
     labels, factor = result.clustering.labels, result.clustering.factor
     rows = np.arange(len(labels))
     members = sparse.csr_array((np.ones(len(labels), np.float32), (labels, rows)))
-    return np.asarray((factor @ (members @ factor).T)[rows, labels]).ravel()
+    return (factor @ _pooled(members, factor).T)[rows, labels]
+
+
+def _pooled(pooling: sparse.csr_array, values: Matrix) -> Array:
+    if not isinstance(values, np.ndarray):
+        return (pooling @ values).toarray()
+    # A few columns at a time, since scipy copies a matrix that is not in C order.
+    return np.hstack([pooling @ values[:, at : at + 32] for at in range(0, values.shape[1], 32)])

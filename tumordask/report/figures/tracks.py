@@ -3,20 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
-from matplotlib.colors import to_rgba_array
+from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
 
 from tumordask.analysis.columns import holds_groups
 from tumordask.analysis.findings import Findings
 from tumordask.report.canvas import LINE, Canvas, short
-from tumordask.report.palette import GROUP_COLOURS, MISSING, OTHER_GROUPS, look_of
+from tumordask.report.palette import GROUP_COLOURS, INK, MISSING, OTHER_GROUPS, look_of
 from tumordask.report.phrases import confidence_word, number
 from tumordask.values.arrays import Array
 
 _AUTOMATIC_TRACKS = 4
-_MEASURE_COLOURS = "cividis"
+_MEASURE_COLOURS = LinearSegmentedColormap.from_list("", ["#e6e9ed", INK])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +51,7 @@ def tracks_of(findings: Findings, rows: Array) -> list[Track]:
     tracks = [
         _groups(column, rows, result.cluster_names)
         if holds_groups(column)
-        else _measure(column, rows, *column.quantile([0.02, 0.98]))
+        else _measure(column, rows, *column.quantile([0.02, 0.98], interpolation="nearest"))
         for column in columns
     ]
     confidence = pd.Series(result.confidence, name=confidence_word(result))
@@ -78,5 +77,5 @@ def _groups(column: pd.Series, rows: Array, clusters: Sequence[str]) -> Track:
 
 def _measure(column: pd.Series, rows: Array, low: float, high: float) -> Track:
     scaled = (column.to_numpy()[rows] - low) / (high - low or 1)
-    pixels = mpl.colormaps[_MEASURE_COLOURS].with_extremes(bad=MISSING)(np.clip(scaled, 0, 1))
+    pixels = _MEASURE_COLOURS.with_extremes(bad=MISSING)(np.clip(scaled, 0, 1))
     return Track(str(column.name), pixels, {}, (number(low), number(high)))
