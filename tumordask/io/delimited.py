@@ -16,6 +16,10 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator == " ")
 
 
+def cells_of(line: str, separator: str) -> list[str]:
+    return next(split([line], separator), [])
+
+
 def is_blank(row: list[str]) -> bool:
     return not any(cell.strip() for cell in row)
 
@@ -47,3 +51,8 @@ def _evenness(lines: list[str], separator: str) -> float:
     mostly_numbers = 2 * sum(map(is_text, cells)) < len(cells)
     # Names have spaces in them, so a space needs more evidence than the other marks.
     return len(even) / len(lines) * (1 + mostly_numbers) * (0.6 if separator == " " else 1)
+
+
+def is_comment(row: list[str]) -> bool:
+    """Whether a row starts with # or !. "#12" is an id."""
+    return bool(row) and row[0][:1] in ("#", "!") and not row[0][1:2].isdigit()

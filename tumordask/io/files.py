@@ -17,6 +17,7 @@ from tumordask.io.limits import MAX_LINE, check_expansion, check_limit
 from tumordask.values.errors import InputError
 from tumordask.values.wording import counted
 
+PARQUET = (".parquet", ".pq")
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, csv.Error)
 
 
@@ -125,6 +126,7 @@ class Lines:
         self._stream = stream
         self._returned: list[str] = []
         self.number = 0  # of the last line taken
+        self.last = ""  # the last line taken that was not blank
 
     def __iter__(self) -> "Lines":
         return self
@@ -137,6 +139,7 @@ class Lines:
         if "\0" in line:
             raise InputError("it is not UTF-8 text, nor a format that its suffix names.")
         self.number += 1
+        self.last = self.last if line.isspace() else line
         return line
 
     def take(self, most_lines: int, most_characters: int, least_lines: int = 1) -> list[str]:

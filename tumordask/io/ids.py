@@ -48,7 +48,10 @@ def _as_number(text: str) -> str:
 
 
 def _file_stem(text: str) -> str:
-    found = re.fullmatch(r"(?:.*[/\\])?(.+?)(?:[._](?:sorted|aligned.*))?\.(?:bam|cram|sam|cel)(?:\.gz)?", _loose(text))  # fmt: skip
+    found = re.fullmatch(
+        r"(?:.*[/\\])?(.+?)(?:[._](?:sorted|aligned.*))?\.(?:bam|cram|sam|cel)(?:\.gz)?",
+        _loose(text),
+    )
     return found[1] if found else _loose(text)
 
 

@@ -22,12 +22,15 @@ def as_label(value: object) -> str | None:
 
 
 def labels_by_id(
-    given: Iterable[tuple[str, object]], samples: Sequence[str], source: str
+    given: Iterable[tuple[str, object]],
+    samples: Sequence[str],
+    source: str,
+    patients: Sequence[str] = (),
 ) -> tuple[Labels, list[Notice]]:
-    """Give each sample the label that `source` has for its id."""
+    """Give each sample the label that `source` has for its id, or else for its patient's."""
     by_id = _one_label_each(given, source)
     ids = list(by_id)
-    match = match_ids(samples, ids)
+    match = match_ids(patients or samples, ids)
     if ids and (match.positions < 0).all():
         raise no_match(source, ids, samples)
     labels = [by_id[ids[place]] if place >= 0 else None for place in match.positions]
@@ -41,7 +44,9 @@ def labels_by_id(
     for row in normals:
         labels[row] = None
     if normals:
-        notices.append(Notice(f"A patient's label was not given to {counted(len(normals), 'normal sample')}."))  # fmt: skip
+        notices.append(
+            Notice(f"A patient's label was not given to {counted(len(normals), 'normal sample')}.")
+        )
     unused = np.setdiff1d(np.arange(len(ids)), match.positions)
     if strange := [ids[place] for place in unused if by_id[ids[place]] is not None]:
         text = f"In {source}, {counted(len(strange), 'id')} matched no sample: {listed(strange)}."

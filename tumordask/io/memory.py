@@ -31,7 +31,7 @@ def as_cohort(X: Any) -> Cohort:
         return make_cohort(_frame_values(X), _ids_of(X.index), _ids_of(X.columns))
     if hasattr(X, "obs_names"):
         return _from_anndata(X)
-    return make_cohort(_as_matrix(X))
+    return make_cohort(as_matrix(X))
 
 
 def make_cohort(
@@ -73,16 +73,16 @@ def _from_anndata(data: Any) -> Cohort:
         lambda column: column if column.dtype.kind in "iuf" else column.astype(object)
     )
     return make_cohort(
-        _as_matrix(values), _ids_of(data.obs_names), _ids_of(data.var_names), annotations
+        as_matrix(values), _ids_of(data.obs_names), _ids_of(data.var_names), annotations
     )
 
 
 def _frame_values(frame: pd.DataFrame) -> Matrix:
     dtypes = set(frame.dtypes)
     if dtypes and all(isinstance(each, pd.SparseDtype) and each.fill_value == 0 for each in dtypes):
-        return _as_matrix(frame.sparse.to_coo())
+        return as_matrix(frame.sparse.to_coo())
     if all(isinstance(each, np.dtype) and each.kind in "biufc" for each in dtypes):
-        return _as_matrix(frame.to_numpy())
+        return as_matrix(frame.to_numpy())
     try:
         return frame.astype(np.float64).to_numpy()
     except (ValueError, TypeError) as error:
@@ -93,7 +93,7 @@ def _frame_values(frame: pd.DataFrame) -> Matrix:
         ) from error
 
 
-def _as_matrix(X: Any) -> Matrix:
+def as_matrix(X: Any) -> Matrix:
     sparse = sys.modules.get("scipy.sparse")  # no matrix is sparse before that is imported
     if sparse is not None and sparse.issparse(X):
         _check_form(X)
@@ -105,7 +105,7 @@ def _as_matrix(X: Any) -> Matrix:
     if hasattr(X, "chunks") and len(X.shape) == 2 and np.isfinite(X.shape).all():
         check_size(*X.shape)
     if hasattr(X, "compute"):
-        return _as_matrix(X.compute())
+        return as_matrix(X.compute())
     return _as_array(X)
 
 

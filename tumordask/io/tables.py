@@ -11,7 +11,7 @@ import pandas as pd
 
 from tumordask.io.cells import as_text, escaped, is_unknown, unescaped
 from tumordask.io.delimited import find_separator, is_blank, split, usual_width
-from tumordask.io.files import Lines, format_suffix, reading
+from tumordask.io.files import PARQUET, Lines, format_suffix, reading
 from tumordask.io.limits import MAX_TABLE_CELLS, check_limit
 from tumordask.io.workbook import open_lines
 from tumordask.values.errors import InputError
@@ -63,6 +63,11 @@ def with_header(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[1:].set_axis(distinct_names(table.iloc[0]), axis=1)
 
 
+def without_header(table: pd.DataFrame) -> pd.DataFrame:
+    """Name the columns by their place."""
+    return table.set_axis(distinct_names([""] * table.shape[1]), axis=1)
+
+
 def distinct_names(names: Iterable[str]) -> list[str]:
     """Name the unnamed columns by their place, and number the repeated ones."""
     seen: Counter[str] = Counter()
@@ -97,7 +102,7 @@ def _escape(cell: object) -> object:
 
 
 def _rows_of(path: Path) -> Rows:
-    if format_suffix(path) in (".parquet", ".pq"):
+    if format_suffix(path) in PARQUET:
         from tumordask.io.parquet import load_frame
 
         frame = load_frame(path)

@@ -30,6 +30,8 @@ class Cohort:
         What was understood in reading.
     named_samples, named_genes : bool
         False where the ids are only positions.
+    rows_were : {"samples", "genes"}
+        What the rows of the source were.
     """
 
     values: Matrix
@@ -39,6 +41,7 @@ class Cohort:
     notices: tuple[Notice, ...] = ()
     named_samples: bool = True
     named_genes: bool = True
+    rows_were: str = "samples"
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -1,0 +1,99 @@
+"""Makes a cohort of a table: turns it the right way, and sets aside what is not expression."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tumordask.io.cells import folded
+from tumordask.io.grid import Grid
+from tumordask.io.headings import describes_genes, describes_samples, heads_genes, is_summary
+from tumordask.io.memory import make_cohort
+from tumordask.io.orientation import decide_orientation
+from tumordask.io.tables import as_annotations
+from tumordask.values.cohort import Cohort
+from tumordask.values.errors import InputError
+from tumordask.values.reading import Reading
+from tumordask.values.wording import counted, listed, quoted
+
+
+def assemble(grid: Grid, reading: Reading, samples: list[str], genes: list[str]) -> Cohort:
+    """`samples` and `genes` are ids that are known from elsewhere."""
+    named = reading.named_annotations
+    genes_are_rows, stated = decide_orientation(grid, reading.orientation, samples, genes, named)
+    by_gene = _without_summaries(grid if genes_are_rows else grid.transposed())
+    by_gene = _with_every_gene_named(_with_numeric_annotations(by_gene, named))
+    by_sample = _without_descriptions(_without_summaries(by_gene.transposed()))
+    _check_named(by_sample, reading.annotation_columns)
+    ids = _sample_ids(by_sample)
+    cohort = make_cohort(
+        np.ascontiguousarray(by_sample.values),
+        ids,
+        by_sample.columns,
+        as_annotations(by_sample.row_notes, ids),
+    )
+    rows_were = "genes" if genes_are_rows else "samples"
+    cohort = replace(cohort, named_samples=by_sample.rows is not None, rows_were=rows_were)
+    return cohort.noting(stated, *by_sample.notices)
+
+
+def _without_summaries(grid: Grid) -> Grid:
+    rows = {at: name for at, name in enumerate(grid.rows or []) if is_summary(name)}
+    if not rows:
+        return grid
+    text = f"Left out as summaries of other values: {listed(rows.values())}."
+    return grid.without_rows(list(rows)).noting(text)
+
+
+def _with_numeric_annotations(by_gene: Grid, named: tuple[str, ...]) -> Grid:
+    """Move rows such as "age" from the genes to the annotations."""
+    rows = {
+        at: name for at, name in enumerate(by_gene.rows or []) if describes_samples(name, named)
+    }
+    notes = by_gene.column_notes | {
+        name.strip(): [np.format_float_positional(x, trim="-") for x in by_gene.values[at]]
+        for at, name in rows.items()
+    }
+    grid = replace(by_gene.without_rows(list(rows)), column_notes=notes)
+    return grid.noting(f"Read as annotations of samples: {listed(notes, 12)}.") if notes else grid
+
+
+def _with_every_gene_named(by_gene: Grid) -> Grid:
+    """Give a gene without a symbol its other id, as cBioPortal has one, or else its number."""
+    if by_gene.rows is None:
+        return by_gene
+    genes = by_gene.rows.copy()
+    nameless = [at for at, name in enumerate(genes) if name.strip() in ("", "NA")]
+    spare = next((cells for name, cells in by_gene.row_notes.items() if heads_genes(name)), None)
+    for at in nameless:
+        other = spare[at].strip() if spare else ""
+        genes[at] = f"unnamed_{at + 1}" if other in ("", "NA", "0") else other
+    text = f"{counted(len(nameless), 'gene')} had no name: {listed(genes[at] for at in nameless)}."
+    return replace(by_gene, rows=genes).noting(text) if nameless else by_gene
+
+
+def _without_descriptions(by_sample: Grid) -> Grid:
+    """Leave out what describes genes, such as their length in a transposed table."""
+    names = enumerate(by_sample.rows or [])
+    rows = {at: name for at, name in names if describes_genes(name) or heads_genes(name)}
+    if not (left_out := [*by_sample.column_notes, *rows.values()]):
+        return by_sample
+    text = f"Left out as descriptions of genes: {listed(left_out, 12)}."
+    return by_sample.without_rows(list(rows)).noting(text)
+
+
+def _check_named(by_sample: Grid, named: tuple[str, ...]) -> None:
+    found = set(map(folded, [*by_sample.row_notes, *by_sample.column_notes]))
+    if absent := [name for name in named if folded(name) not in found]:
+        raise InputError(f"it has no row or column {listed(absent)}.")
+    if not by_sample.values.size:
+        raise InputError("it holds annotations and summaries, but no expression values.")
+
+
+def _sample_ids(by_sample: Grid) -> list[str]:
+    if by_sample.rows is None:
+        return [f"sample_{number}" for number in range(1, len(by_sample.values) + 1)]
+    for at, name in enumerate(by_sample.rows):
+        if not name.strip():
+            after = f", after {quoted(by_sample.rows[at - 1])}," if at else ""
+            raise InputError(f"sample number {at + 1}{after} has values, but no id.")
+    return by_sample.rows

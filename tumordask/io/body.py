@@ -1,0 +1,175 @@
+"""Parses the values of a text table, a block of lines at a time.
+
+Arrow parses clean blocks. A block that it rejects is read again cell by cell, which copes with
+annotation rows, notes and grouped thousands, or names the cell that is wrong.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from tumordask.io.cells import MISSING, is_number
+from tumordask.io.columns import holds_text
+from tumordask.io.delimited import cells_of, is_blank, is_comment
+from tumordask.io.files import Lines
+from tumordask.io.headings import describes_samples
+from tumordask.io.layout import Layout, Row
+from tumordask.io.limits import MAX_ANNOTATION_ROWS, check_size
+from tumordask.io.notation import Notation, find_notation
+from tumordask.values.arrays import Array
+from tumordask.values.errors import InputError
+from tumordask.values.wording import counted, quoted
+
+_BLOCK_CHARACTERS = 2**24
+_BLOCK_LINES = 200_000
+
+
+@dataclass(frozen=True)
+class TextRow:
+    cells: Row
+    position: int  # the number of rows of values above it
+    refusal: InputError  # for the case that it is no annotation after all
+
+
+@dataclass
+class Body:
+    """What stands below the header."""
+
+    layout: Layout
+    notation: Notation
+    others: dict[int, list[str]]  # the cells of each column that holds no values
+    blocks: list[Array] = field(default_factory=list)
+    text_rows: list[TextRow] = field(default_factory=list)
+    n_rows: int = 0
+
+    def add(self, values: Array) -> None:
+        self.n_rows += len(values)
+        check_size(self.n_rows, values.shape[1])
+        self.blocks.append(values)
+
+    def take_values(self) -> Array:
+        """Join the blocks in column order, which is sample order when genes are rows."""
+        values = np.empty((self.n_rows, len(self.layout.value_columns)), np.float32, order="F")
+        end = self.n_rows
+        while self.blocks:
+            block = self.blocks.pop()
+            with np.errstate(over="ignore"):  # what overflows is infinite, and is refused as that
+                values[end - len(block) : end] = block
+            end -= len(block)
+        return values
+
+
+def read_body(lines: Lines, layout: Layout, decimal: str, named: tuple[str, ...]) -> Body:
+    """Read to the end of the file. Rows that are `named` may mix text with numbers."""
+    body = Body(layout, _notation(lines, layout, decimal), {c: [] for c in layout.other_columns})
+    for block in _blocks(lines):
+        if not _parse_clean(block, body):
+            _parse_by_cell(block, lines.number - len(block), body, named)
+    return body
+
+
+def _blocks(lines: Lines) -> Iterator[list[str]]:
+    """Keep the first and the last lines apart, so that what is odd there slows nothing else."""
+    block = lines.take(20, 2**14)
+    while block:
+        if len(block) > 100 and not lines.peek():
+            lines.put_back(block[-5:])
+            del block[-5:]
+        yield block
+        block = lines.take(_BLOCK_LINES, _BLOCK_CHARACTERS)
+
+
+def _notation(lines: Lines, layout: Layout, decimal: str) -> Notation:
+    head = lines.take(200, 2**18)
+    lines.put_back(head)
+    rows = [row for line in head if len(row := cells_of(line, layout.separator)) == layout.width]
+    columns = layout.value_columns[:: 1 + len(layout.value_columns) * len(rows) // 5000]
+    return find_notation([row[c] for row in rows for c in columns], layout.separator, decimal)
+
+
+def _parse_clean(block: list[str], body: Body) -> bool:
+    layout = body.layout
+    names = list(map(str, range(layout.width)))
+    types = dict.fromkeys(names, pa.float32()) | {str(c): pa.string() for c in body.others}
+    # Each of Arrow's parts costs time for every column, so a wide table gets few parts.
+    part_size = min(max(2**20, 2**12 * layout.width, 4 * max(map(len, block))), 2**30)
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer("".join(block).encode()),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=part_size),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, null_values=MISSING, decimal_point=body.notation.decimal
+            ),
+        )
+    except pa.ArrowInvalid:
+        return False
+    if table.num_rows != len(block) - block.count("\n"):  # a stray quote has joined lines
+        return False
+    for column, cells in body.others.items():
+        cells += table[column].to_pylist()
+    for batch in table.select(layout.value_columns).to_batches():
+        if len(batch):
+            body.add(batch.to_tensor(null_to_nan=True, row_major=False).to_numpy())
+    return True
+
+
+def _parse_by_cell(block: list[str], offset: int, body: Body, named: tuple[str, ...]) -> None:
+    layout = body.layout
+    for number, line in enumerate(block, offset + 1):
+        row = cells_of(line, layout.separator)
+        if is_blank(row) or _is_note(row, layout):
+            continue
+        row = _fitted(row, layout.width, number)
+        cells = [row[column] for column in layout.value_columns]
+        try:
+            values = _numbers(cells, body.notation)
+        except ValueError as error:
+            name = layout.id_of(row)
+            refusal = _refusal(str(error), cells, name, layout, number)
+            annotates = name and (describes_samples(name, named) or holds_text(cells))
+            if not annotates or len(body.text_rows) >= MAX_ANNOTATION_ROWS:
+                raise refusal from None
+            body.text_rows.append(TextRow(row, body.n_rows, refusal))
+        else:
+            body.add(values[None])
+            for column, texts in body.others.items():
+                texts.append(row[column])
+
+
+def _is_note(row: Row, layout: Layout) -> bool:
+    """Whether a line that is unlike the others is a comment, or a sentence below the table."""
+    if len(row) == layout.width:
+        return is_comment(row) and holds_text(row[1:])
+    return is_comment(row) or (
+        " " in row[0].strip() and len(row) < 4 and not any(map(is_number, row))
+    )
+
+
+def _fitted(row: Row, width: int, number: int) -> Row:
+    if len(row) < width or not is_blank(row[width:]):
+        raise InputError(
+            f"line {number:,}, which starts with {quoted(row[0])}, has "
+            f"{counted(len(row), 'cell')}, but the table has {width:,} columns."
+        )
+    return row[:width]
+
+
+def _numbers(cells: Row, notation: Notation) -> Array:
+    if notation.decimal == "." and "_" not in "".join(cells):  # Python would take 1_2 for 12
+        with suppress(ValueError):
+            return np.array(list(map(float, cells)))
+    return np.array(list(map(notation.number, cells)))
+
+
+def _refusal(cell: str, cells: Row, name: str, layout: Layout, number: int) -> InputError:
+    column = layout.name_of(layout.value_columns[cells.index(cell)])
+    cause = "is not a number"
+    if is_number(cell):
+        cause = "is not written like the other numbers; --decimal names the decimal mark"
+    row = f", row {quoted(name)}" if name else ""
+    return InputError(f"{quoted(cell)} (line {number:,}{row}, column {quoted(column)}) {cause}.")

@@ -1,0 +1,81 @@
+"""What the names of rows and columns say about their contents. All are compared `folded`."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from tumordask.io.cells import folded
+
+_ID = "(?:s|ids?|names?|barcodes?|codes?|no|number|identifier)?"
+_SAMPLE = re.compile(
+    f"(?:bcr|tumou?r)?(?:sample|specimen|array|cell|aliquot|barcode|run){_ID}|geoaccession|gsm"
+)
+_PATIENT = re.compile(f"(?:bcr)?(?:patient|case|subject|donor|participant|tumou?r){_ID}")
+_GENE = re.compile(
+    "(?:ensembl|entrez|hugo|hgnc|ncbi|affy|external|refseq)?"
+    f"(?:gene|probe|probeset|feature|transcript|mirna|protein|symbol)(?:symbols?|{_ID})"
+    "|(?:ensembl|entrez|hugo|hgnc|affy|refseq)(?:id)?"
+    "|idref|geneaccessionnumber|compositeelementref|hybridizationref|targetid|trackingid"
+)
+# Not "ids": IDS is a gene.
+_ANY_ID = re.compile(r"|x|id|names?|uid|index|rownames?|unnamed0|identifier|no|number|code")
+_ABOUT_GENES = re.compile(
+    r"(?:gene)?(?:description|title|type|biotype|length|start|end)|chr|chrom|chromosome(?:name)?"
+    r"|strand|stop|(?:start|end)(?:pos|position)|width|effectivelength|efflength|locus|cytoband"
+    r"|gccontent|gweight|gorder|(?:abs)?call\d*|.*detectionp(?:val|value)\d*"
+)
+_ABOUT_SAMPLES = re.compile(
+    r"(?:true|known)?(?:labels?|class|subtype)|group|cluster|target|condition|diagnosis|batch|plate"
+    r"|site|age|ageatdiagnosis|sex|gender|grade|stage|(?:tumou?r)?purity|time|event|status|eweight"
+    r"|(?:os|dfs|dss|pfs|pfi|dfi|rfs|survival|overallsurvival)(?:time|days|months|status|event)"
+    r"|os|survival|vitalstatus|pam50|response|outcome|treatment"
+)
+# HTSeq's and STAR's tallies of reads that no gene got, and a spreadsheet's own sums.
+_SUMMARY = re.compile(
+    r"__\w+|N_(?:unmapped|multimapping|noFeature|ambiguous)|no_feature|ambiguous|too_low_aQual"
+    r"|not_aligned|alignment_not_unique|(?:grand |sub)?totals?:?|sum|mean|average|median",
+    re.IGNORECASE,
+)
+
+
+def heads_samples(name: str) -> bool:
+    """Whether this heads a column of sample ids."""
+    return _SAMPLE.fullmatch(folded(name)) is not None
+
+
+def heads_patients(name: str) -> bool:
+    return _PATIENT.fullmatch(folded(name)) is not None
+
+
+def heads_genes(name: str) -> bool:
+    return _GENE.fullmatch(folded(name)) is not None
+
+
+def heads_ids(name: str) -> bool:
+    """Whether this heads a column of ids of any kind. An empty corner does."""
+    return any(kind.fullmatch(folded(name)) for kind in (_ANY_ID, _SAMPLE, _PATIENT, _GENE))
+
+
+def describes_genes(name: str) -> bool:
+    return _ABOUT_GENES.fullmatch(folded(name)) is not None
+
+
+def describes_samples(name: str, named: Sequence[str] = ()) -> bool:
+    """Whether this is a usual annotation of samples, or one that the user has `named`."""
+    key = folded(name)
+    return _ABOUT_SAMPLES.fullmatch(key) is not None or key in map(folded, named)
+
+
+def is_summary(name: str) -> bool:
+    return _SUMMARY.fullmatch(name.strip()) is not None
+
+
+def shape_of(name: str) -> str:
+    """Return what numbered names share: S1 and S22 are both "S#"."""
+    return re.sub(r"\d+", "#", name.strip())
+
+
+def common_shape(names: Sequence[str]) -> str | None:
+    """Return the shape that most of the names have, if there is one."""
+    shapes = Counter(map(shape_of, names[:200]))
+    return next((shape for shape, n in shapes.items() if 2 * n > max(shapes.total(), 2)), None)

@@ -1,0 +1,141 @@
+"""Finds, from its first lines, where a text table keeps its header, ids and values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tumordask.io.cells import is_number, is_text
+from tumordask.io.columns import are_numbered_ids, holds_text, sort_columns
+from tumordask.io.delimited import cells_of, find_separator, is_blank, is_comment, usual_width
+from tumordask.io.files import Lines
+from tumordask.io.headings import heads_ids
+from tumordask.io.limits import check_size
+from tumordask.values.errors import InputError
+from tumordask.values.wording import counted, quoted
+
+Row = list[str]
+_JUDGED_CELLS = 50_000  # about as many cells are looked at to tell text from numbers
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    width: int
+    header: Row | None
+    id_column: int | None
+    value_columns: list[int]
+    above: list[Row] = field(default_factory=list)  # rows of annotations that were taken already
+
+    @property
+    def other_columns(self) -> list[int]:
+        return sorted(set(range(self.width)).difference(self.value_columns))
+
+    def name_of(self, column: int) -> str:
+        return (self.header and self.header[column].strip()) or f"column {column + 1}"
+
+    def id_of(self, row: Row) -> str:
+        return "" if self.id_column is None else row[self.id_column]
+
+
+def find_layout(lines: Lines, named: Sequence[str] = (), samples: Sequence[str] = ()) -> Layout:
+    """Take the lines up to the header. `named` are annotations, and `samples` are known ids."""
+    head = lines.take(120, 2**19, least_lines=12)
+    separator = find_separator(head)
+    rows = {
+        at: row for at, line in enumerate(head) if not is_blank(row := cells_of(line, separator))
+    }
+    if not rows:
+        raise InputError("it is empty.")
+    width = usual_width([row for row in rows.values() if not is_comment(row)])
+    check_size(0, width)
+    body = [row for row in rows.values() if len(row) == width and not is_comment(row)]
+    if len(body) < 1 or width < 2:
+        raise InputError("it is not a table: no tab, comma or semicolon separates its cells.")
+    judged = (body[1:] or body)[-max(3, _JUDGED_CELLS // width) :]
+    text = [holds_text(cells) for cells in zip(*judged, strict=True)]
+    numeric = [c for c in range(width) if not text[c] and any(row[c].strip() for row in judged)]
+    top = _top_rows(rows, width, numeric or list(range(width)), lines.number - len(head))
+    start, header = _choose_header(top, numeric, judged, samples)
+    below = [row for at, row in rows.items() if at >= start and len(row) == width]
+    if not below:
+        raise InputError("it has a header, but no values below it.")
+    lines.put_back(head[start:])
+    names = header and [name.strip() for name in header]
+    columns = list(zip(*(_mostly_numbers(below, numeric) or below), strict=True))
+    above = [row for at, row in top.items() if at < start - 1 and not is_comment(row)]
+    return Layout(separator, width, header, *sort_columns(names, columns, text, named), above)
+
+
+def _is_textual(row: Row, numeric: list[int]) -> bool:
+    cells = [row[column] for column in numeric[:: 1 + len(numeric) // 200]]
+    return not numeric or sum(map(is_text, cells)) >= max(1, sum(map(is_number, cells)))
+
+
+def _mostly_numbers(rows: list[Row], numeric: list[int]) -> list[Row]:
+    return [row for row in rows if not _is_textual(row, numeric[-10:])]
+
+
+def _top_rows(rows: dict[int, Row], width: int, numeric: list[int], offset: int) -> dict[int, Row]:
+    """Return the full rows down to the first row of numbers. What is less full is a title."""
+    top: dict[int, Row] = {}
+    title: tuple[int, Row] | None = None
+    last_is_empty = not any(row[-1].strip() for row in rows.values() if len(row) == width)
+    for at, given in rows.items():
+        row = _aligned(given, width, last_is_empty)
+        n_filled = sum(bool(cell.strip()) for cell in given)
+        if row and (n_filled > 1 or not given[0].strip()) and n_filled >= 0.6 * len(numeric):
+            top[at] = row
+            if not _is_textual(row, numeric) and not is_comment(row):
+                break
+        elif not top and not is_comment(given) and n_filled > 2:
+            title = at, given
+        elif top and not all(map(is_comment, top.values())):
+            break
+    if title and not any(_is_textual(row, numeric) for row in top.values()):
+        raise InputError(
+            f"line {offset + title[0] + 1} has {counted(sum(map(bool, title[1])), 'filled cell')}, "
+            f"but the lines below it have {width:,}. A header must name every column."
+        )
+    if not top:
+        raise InputError("it has neither a header nor a row that is filled with values.")
+    return top
+
+
+def _aligned(row: Row, width: int, last_is_empty: bool) -> Row | None:
+    """Fit a possible header to the columns below it."""
+    if len(row) >= width:
+        return row[:width] if is_blank(row[width:]) else None
+    if len(row) < width - 1:
+        return None
+    if last_is_empty and row[-1].strip():  # the other lines end with a separator
+        return [*row, ""]
+    # R's write.table leaves out the cell above the row names.
+    return None if len(row[0].strip()) > 1 and heads_ids(row[0]) else ["", *row]
+
+
+def _choose_header(
+    top: dict[int, Row], numeric: list[int], judged: list[Row], samples: Sequence[str]
+) -> tuple[int, Row | None]:
+    """Return the line at which the body starts, and the header if there is one."""
+
+    def rank(at: int) -> tuple[bool, bool]:
+        names = [top[at][column] for column in numeric]
+        return 2 * len(set(names)) <= len(names), is_comment(top[at])
+
+    if textual := [at for at, row in top.items() if _is_textual(row, numeric)]:
+        best = min(textual, key=rank)  # a row of classes may stand above the row of ids
+        return best + 1, top[best]
+    at, row = next(iter(top.items()))
+    cells = [row[column] for column in numeric if column > 0]
+    values = [each[column] for each in judged for column in numeric[-20:]]
+    listed_elsewhere = len(cells) > 2 and 2 * len(set(cells) & set(samples)) > len(cells)
+    has_corner = heads_ids(row[0]) and (0 not in numeric or not is_number(row[0]))
+    if has_corner or are_numbered_ids(cells, values) or (listed_elsewhere and 0 not in numeric):
+        return at + 1, row
+    if sum(map(is_text, cells)) > 1:
+        return at + 1, row
+    if any(map(is_text, cells)):
+        raise InputError(
+            f"its first row has {quoted(next(filter(is_text, cells)))} among numbers. "
+            "If that row is the header, write gene or sample in its first cell."
+        )
+    return at, None

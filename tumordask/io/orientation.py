@@ -1,0 +1,125 @@
+"""Decides whether the rows of a table are genes or samples. Its shape is never evidence."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tumordask.io.cells import folded
+from tumordask.io.grid import Grid
+from tumordask.io.headings import (
+    describes_genes,
+    describes_samples,
+    heads_genes,
+    heads_patients,
+    heads_samples,
+)
+from tumordask.io.patients import tcga_barcode
+from tumordask.values.notice import Notice
+from tumordask.values.wording import listed, quoted
+
+_SAMPLE_ID = re.compile(
+    r"(?:TCGA|TARGET|GTEX|MB|ACH|C3[LN])[-._]\w|GSM\d|[SED]R[RSX]\d{5}|(?:.*[-_.])?[ACGT]{12}"
+    r"|(?:sample|patient|tumou?r|case|subject|donor|cell|pt|s)[-._ ]?\d+(?:$|[-._ ])|.*\.(?:bam|cel)\b",
+    re.IGNORECASE,
+)
+_GENE_ID = re.compile(
+    r"ENS[A-Z]*[GTP]\d{6}|.*_(?:at|st)$|ILMN_\d|A_\d\d_P\d|MIMAT\d|(?:hsa|mmu)[-.]|cg\d{8}"
+    r"|[NX][MR]_\d{5}|.+\|\d+$|(?:gene|probe|feature|g)[-._ ]?\d+$",
+    re.IGNORECASE,
+)
+# Large families of symbols, and the genes that most cancer panels have. Each is one piece of
+# evidence however often it occurs, since samples may well be called CD1 to CD40.
+_SYMBOL = re.compile(
+    r"(?:(SLC|COL|CYP|ALDH|ATP|S100|UGT|SERPIN|ABC|HOX|FOX|ITG|KCN|NDUF|PSM|WNT)\d*[A-Z]\d+"
+    r"|(RP[LS]|ZNF|KRT|CD|CDH|CDK|CDC|IL|CCL|CXCL|MMP|TMEM|LINC|KIF|SOX|GATA|FGFR?|ERBB|BRCA|MUC"
+    r"|CCN[ABDE]|BCL|TP|ESR|STAT|SMAD|NOTCH|MAPK|IDH|AKT|CASP|MCM|ADAM|RAB|USP|TRIM|GPR)\d+[A-Z]?\d?"
+    r"|(C)\d+orf\d+|(EGFR|MYC|PTEN|KRAS|BRAF|MKI67|PGR|VIM|GAPDH|ACTB|A1BG|A2M|AURKA|BIRC5|VEGFA"
+    r"|PIK3CA|CDKN2A|EPCAM|TOP2A|FN1|MDM2|PTPRC|GFAP))",
+    re.IGNORECASE,
+)
+_LOOKED_AT = 3000
+
+Verdict = tuple[bool, str]  # whether genes are rows, and why
+
+
+def decide_orientation(
+    grid: Grid, stated: str, samples: Sequence[str], genes: Sequence[str], named: Sequence[str]
+) -> tuple[bool, Notice]:
+    """Return whether genes are rows, and a notice that says so and why.
+
+    `samples` and `genes` are ids that are known from elsewhere; `named` are annotations.
+    """
+    if stated != "auto":
+        verdict: Verdict | None = stated == "genes", "as asked"
+    else:
+        verdict = next(_evidence(grid, samples, genes, named), None)
+    genes_are_rows, reason = verdict or (
+        True,
+        "as is usual, but nothing in the file confirms it. If samples are rows, "
+        "pass --orientation samples",
+    )
+    rows, columns = ("Genes", "samples") if genes_are_rows else ("Samples", "genes")
+    text = f"{rows} are rows and {columns} are columns, {reason}."
+    return genes_are_rows, Notice(text, warning=verdict is None)
+
+
+def _evidence(
+    grid: Grid, samples: Sequence[str], genes: Sequence[str], named: Sequence[str]
+) -> Iterator[Verdict]:
+    """Yield what speaks for either way, the strongest first."""
+    rows, columns = grid.rows or [], grid.columns or []
+    if grid.gene_format:
+        yield True, f"as in every {grid.gene_format} file"
+    # Plain numbers match by chance: Entrez ids start at 1, as numbered samples do.
+    yield from _by_known_ids(
+        rows, columns, *([i for i in ids if not i.isdigit()] for ids in (samples, genes))
+    )
+    if abs(lead := _gene_likeness(rows) - _gene_likeness(columns)) >= 0.5:
+        yield (
+            lead > 0,
+            f"judging by the ids (rows {listed(rows[:2])}; columns {listed(columns[:2])})",
+        )
+    yield from _by_known_ids(rows, columns, samples, genes)
+    yield from _by_headings(grid, named)
+
+
+def _by_known_ids(
+    rows: list[str], columns: list[str], samples: Sequence[str], genes: Sequence[str]
+) -> Iterator[Verdict]:
+    for known, are_genes, source in ((samples, False, "the other files"), (genes, True, "the run")):
+        keys = set(map(_key, known))
+        in_rows, in_columns = (
+            len(keys.intersection(map(_key, ids))) if keys else 0 for ids in (rows, columns)
+        )
+        if max(in_rows, in_columns) > 2 * min(in_rows, in_columns):
+            yield (in_rows > in_columns) == are_genes, f"since that matches the ids of {source}"
+
+
+def _key(name: str) -> str:
+    """Blur an id enough to find the side that it is on, whatever damage it has had."""
+    barcode = tcga_barcode(name)
+    return barcode.patient if barcode else re.sub(r"^x?0*(?=\d)", "", folded(name))
+
+
+def _gene_likeness(ids: list[str]) -> float:
+    """Score ids from -1, surely samples, to 1, surely genes."""
+    some = [name.strip() for name in ids[:: 1 + len(ids) // _LOOKED_AT]]
+    symbols = filter(None, map(_SYMBOL.fullmatch, some))
+    if len({found[found.lastindex or 0].upper() for found in symbols}) >= 3:
+        return 1.0
+    votes = [bool(_GENE_ID.match(name)) - bool(_SAMPLE_ID.match(name)) for name in some[:300]]
+    return sum(votes) / max(len(votes), 1)
+
+
+def _by_headings(grid: Grid, named: Sequence[str]) -> Iterator[Verdict]:
+    beside, above = list(grid.row_notes), [*grid.column_notes, *(grid.rows or [])[:50]]
+    clues = [
+        *((False, name) for name in beside if folded(name) in map(folded, named)),
+        *((True, name) for name in above if folded(name) in map(folded, named)),
+        *((True, name) for name in [grid.corner] if heads_genes(name)),
+        *((False, name) for name in beside if describes_samples(name)),
+        *((True, name) for name in above if describes_samples(name)),
+        *((False, name) for name in [grid.corner] if heads_samples(name) or heads_patients(name)),
+        *((True, name) for name in beside if describes_genes(name) or heads_genes(name)),
+    ]
+    for genes_are_rows, name in clues:
+        yield genes_are_rows, f"judging by the heading {quoted(name)}"

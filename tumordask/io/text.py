@@ -1,0 +1,104 @@
+"""Expression tables in delimited text: CSV, TSV, and the many tools that write their like."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tumordask.io.body import Body, read_body
+from tumordask.io.cells import is_number
+from tumordask.io.delimited import is_blank, is_comment
+from tumordask.io.files import Lines
+from tumordask.io.grid import Grid
+from tumordask.io.headings import common_shape, describes_samples, is_summary, shape_of
+from tumordask.io.layout import Layout, find_layout
+from tumordask.io.tables import distinct_names
+from tumordask.values.errors import InputError
+from tumordask.values.reading import Reading
+from tumordask.values.wording import quoted
+
+_FEATURE_COUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
+
+
+def read_text(lines: Lines, reading: Reading, samples: list[str]) -> Grid:
+    """Read a table whose layout has to be found. `samples` are ids that other files mention."""
+    layout = find_layout(lines, reading.named_annotations, samples)
+    grid = read_grid(lines, layout, reading)
+    if layout.header is None:
+        return grid.noting("The table has no header: its first row was read as values.", True)
+    if layout.header[:6] == _FEATURE_COUNTS:
+        return replace(grid, gene_format="featureCounts")
+    return grid
+
+
+def read_grid(lines: Lines, layout: Layout, reading: Reading) -> Grid:
+    """Read the rest of a table whose header has been taken."""
+    body = read_body(lines, layout, reading.decimal, reading.named_annotations)
+    ids = None if layout.id_column is None else body.others.pop(layout.id_column)
+    _check_text_rows(body, ids or [], reading.named_annotations)
+    beside = _columns_beside(body)
+    above = layout.above + [row.cells for row in body.text_rows]
+    header = layout.header
+    grid = Grid(
+        body.take_values(),
+        ids,
+        header and [header[column] for column in layout.value_columns],
+        layout.id_of(header) if header else "",
+        dict(zip(distinct_names(map(layout.name_of, beside)), beside.values(), strict=True)),
+        {
+            name: [row[column] for column in layout.value_columns]
+            for name, row in zip(distinct_names(map(layout.id_of, above)), above, strict=True)
+        },
+    )
+    grid = grid.without_rows(_rows_without_content(grid))
+    if not len(grid.values):
+        raise InputError("it has a header, but no values below it.")
+    return grid.noting("Numbers have decimal commas.") if _has_commas(body, grid) else grid
+
+
+def _has_commas(body: Body, grid: Grid) -> bool:
+    top = grid.values[:200]
+    return body.notation.decimal == "," and bool((top != np.round(top))[top == top].any())
+
+
+def _check_text_rows(body: Body, ids: list[str], named: tuple[str, ...]) -> None:
+    """Annotations stand above or below the values. Text amid them is an error."""
+    if not body.text_rows:
+        return
+    data = [at for at, n in enumerate(ids) if not (describes_samples(n, named) or is_summary(n))]
+    shape = common_shape(ids)
+    for row in body.text_rows:
+        name = body.layout.id_of(row.cells)
+        amid = not data or data[0] < row.position <= data[-1]
+        if (amid or shape_of(name) == shape) and not describes_samples(name, named):
+            raise row.refusal
+
+
+def _columns_beside(body: Body) -> dict[int, list[str]]:
+    """Return the columns that are neither ids nor values, without the empty ones."""
+    layout = body.layout
+    beside = {column: cells for column, cells in body.others.items() if not is_blank(cells)}
+    for column, cells in beside.items():
+        unnamed = not (layout.header and layout.header[column].strip())
+        number = next(filter(is_number, cells), None) if unnamed else None
+        if number and column > layout.value_columns[0] and not any(cells[:3]):
+            raise InputError(
+                f"column {column + 1} has no name and starts empty, but holds {quoted(number)}."
+            )
+    return beside
+
+
+def _rows_without_content(grid: Grid) -> list[int]:
+    """Find the empty rows, comments and footnotes that a spreadsheet has padded to full width."""
+    starts_empty = np.flatnonzero(np.isnan(grid.values[:, 0]))
+    empty = [int(row) for row in starts_empty if np.isnan(grid.values[row]).all()]
+    if grid.rows is None:
+        return empty
+    names, last = grid.rows, len(grid.rows) - len(empty)
+    spaced = " " in names[0].strip()
+    return [
+        row
+        for at, row in enumerate(empty)
+        if not names[row].strip()
+        or is_comment([names[row]])
+        or (row == last + at and " " in names[row].strip() and not spaced)
+    ]
