@@ -2,10 +2,10 @@
 
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from time import monotonic
 from typing import Any
 
 from tumordask.runtime.runner import Monitor
@@ -48,7 +48,7 @@ class Lines(Monitor):
             super().say(text)
 
     def advance(self, stage: str, done: int, total: int) -> None:
-        now = time.monotonic()
+        now = monotonic()
         if done == 0:
             self._started[stage] = self._printed[stage] = now
         elif done == total:

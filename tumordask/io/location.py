@@ -15,6 +15,8 @@ import fsspec
 from tumordask.values.errors import InputError
 from tumordask.values.faults import reporting_faults
 
+_NO_FILE = (FileNotFoundError, IsADirectoryError, NotADirectoryError)
+
 
 @dataclass(frozen=True)
 class Location:
@@ -68,7 +70,7 @@ class Location:
 
     def read(self) -> bytes | None:
         """Return the content of this file, if it exists."""
-        with reporting_faults(self), suppress(FileNotFoundError, IsADirectoryError):
+        with reporting_faults(self), suppress(*_NO_FILE):
             return bytes(self._files.cat_file(self.url))
         return None
 

@@ -68,7 +68,7 @@ class Lock:
             if holder["machine"] == _machine():
                 return _is_running(holder["pid"], holder["started"])
         say(
-            f"Waiting up to {LEASE_SECONDS:g} s to see if the run that locked {self._subject} lives."
+            f"{self._subject} is locked. Waiting up to {LEASE_SECONDS:g} s to see if its run lives."
         )
         deadline = time.monotonic() + LEASE_SECONDS
         while (now := file.read()) == content and time.monotonic() < deadline:

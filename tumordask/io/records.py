@@ -93,6 +93,10 @@ def _column_parts(values: Any) -> dict[str, Any]:
     }
 
 
+def _column(cells: list[Any], dtype: str, name: Any) -> pd.Series:
+    return pd.Series([np.nan if cell is None else cell for cell in cells], dtype=dtype, name=name)
+
+
 def _table(index: Any, names: Any, columns: list[Any]) -> pd.DataFrame:
     table = pd.DataFrame(dict(enumerate(columns)), index=range(len(index)))
     return table.set_axis(pd.Index(index)).set_axis(pd.Index(names), axis=1)
@@ -103,7 +107,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "tuple": lambda items: tuple(items),
     "dict": lambda keys, items: dict(zip(keys, items, strict=True)),
     "path": lambda text: Path(text),
-    "column": lambda cells, dtype, name: pd.Series(cells, dtype=dtype, name=name),
+    "column": _column,
     "table": _table,
     "product": FactoredConsensus,
     "csr": lambda data, indices, indptr, shape: csr_array((data, indices, indptr), shape=shape),

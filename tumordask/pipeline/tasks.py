@@ -22,7 +22,7 @@ class Tasks:
         monitor: Monitor | None = None,
         checkpoints: Checkpoints | None = None,
     ) -> None:
-        self.runner = runner or Threads()
+        self._runner = runner or Threads()
         self.seconds: dict[str, float] = {}
         self._dataset, self._monitor, self._checkpoints = dataset, monitor or Monitor(), checkpoints
 
@@ -58,7 +58,7 @@ class Tasks:
             self._monitor.advance(label, 0, len(missing))
             with self.timed(stage):
                 names = (stage, self._dataset)
-                self.runner.map(names, function, shared, [items[i] for i in missing], done)
+                self._runner.map(names, function, shared, [items[i] for i in missing], done)
         return [results[index] for index in range(len(items))]
 
     @contextmanager

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from tumordask.runtime.machine import allotted_cpus, allotted_memory
+from tumordask.runtime.machine import PROCESS_BYTES, allotted_cpus, allotted_memory
 from tumordask.runtime.runner import Monitor, Runner
 from tumordask.runtime.threads import Threads
 from tumordask.values.errors import InputError
 from tumordask.values.running import Running
-
-WORKER_BYTES = 400 * 2**20  # a worker process with its libraries loaded, before any data
 
 
 @contextmanager
@@ -41,14 +39,14 @@ def open_runner(running: Running, monitor: Monitor, client: Any = None) -> Itera
 
 def most_workers() -> int:
     """Return the worker processes for which there are CPUs, and memory with room for data."""
-    return max(1, min(allotted_cpus(), allotted_memory() // (4 * WORKER_BYTES)))
+    return max(1, min(allotted_cpus(), allotted_memory() // (6 * PROCESS_BYTES)))
 
 
 def _affordable(workers: int) -> int:
-    most = allotted_memory() // WORKER_BYTES
+    most = allotted_memory() // PROCESS_BYTES
     if workers > most:
         raise InputError(
-            f"workers is {workers}, which needs about {workers * WORKER_BYTES / 2**30:.1f} GiB, "
+            f"workers is {workers}, which needs about {workers * PROCESS_BYTES / 2**30:.1f} GiB, "
             f"but this machine allows {allotted_memory() / 2**30:.1f} GiB: at most {most}."
         )
     return workers

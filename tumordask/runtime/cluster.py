@@ -13,6 +13,7 @@ import dask.config
 from distributed import Client, Future, KilledWorker, as_completed, span
 from distributed.client import ClosedClientError
 
+from tumordask.runtime.machine import PROCESS_BYTES, check_memory
 from tumordask.runtime.parcels import entry_points, pack, pack_apart, unpack
 from tumordask.runtime.runner import Capacity, Monitor, Step
 from tumordask.runtime.watchdog import Watchdog, relay
@@ -21,6 +22,7 @@ from tumordask.values.errors import TumordaskError
 
 # Dask gives up on a task after 4 deaths, innocent or not. Only one that keeps killing is given up.
 _ROUNDS = 3
+_USABLE_SHARE = 0.8  # of its memory, above which a worker pauses and would never go on
 _submitting = threading.Lock()  # Dask's configuration is global
 
 
@@ -41,6 +43,10 @@ class Cluster:
         done: Callable[[int, Any], None],
     ) -> None:
         call, arrays = pack_apart(partial(function, shared))
+        needed = round((PROCESS_BYTES + sum(array.nbytes for array in arrays)) / _USABLE_SHARE)
+        check_memory(
+            f"The stage {names[0]!r}", needed, "the smallest worker", self.capacity().memory
+        )
 
         def submit(indices: list[int]) -> list[Future]:
             name = _key(*names)

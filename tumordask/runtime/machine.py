@@ -11,6 +11,7 @@ from dask.utils import format_bytes
 
 from tumordask.values.errors import InputError
 
+PROCESS_BYTES = 250 * 2**20  # a process with its libraries loaded, before any data
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
 
 

@@ -17,7 +17,7 @@ _REMINDER_SECONDS = 300
 
 
 def relay(produce: Callable[[], Iterable[Any]], check: Callable[[], None]) -> Iterator[Any]:
-    """Yield what `produce` does in a thread that can be abandoned, for as long as `check` passes."""
+    """Yield what `produce` does in a thread that can be abandoned, while `check` passes."""
     channel: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
 
     def feed() -> None:

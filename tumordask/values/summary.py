@@ -25,7 +25,8 @@ class Summary:
         names = result.cluster_names
         sizes = np.bincount(result.clustering.labels, minlength=len(names)).tolist()
         return cls(
-            *result.prepared.values.shape[:2],
+            n_samples=len(result.prepared.rows),
+            n_genes=len(result.prepared.genes),
             sizes=dict(zip(names, sizes, strict=True)),
             preparation=tuple(notice.text for notice in result.prepared.notices),
             notices=result.notices + further,

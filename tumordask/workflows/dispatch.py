@@ -120,7 +120,7 @@ def _plan_unless(earlier: str, job: Job, software: str) -> Plan:
 
 def _is_one_task(fitting: Fitting, memory: int) -> bool:
     cohort, settings = fitting.cohort, fitting.settings
-    need = project_memory(cohort, settings, fitting.preparing).driver
+    need = project_memory(cohort, settings, fitting.preparing)
     return len(cohort.samples) * settings.n_members <= LONG_RUN and 2 * need < memory
 
 

@@ -37,7 +37,7 @@ class Fitting:
     input_hash: str = ""
 
     def __call__(self, tasks: Tasks) -> Result:
-        check_fits(self.cohort, self.settings, self.preparing, tasks.runner)
+        check_fits(self.cohort, self.settings, self.preparing)
         with one_blas_thread():
             result = fit(
                 self.cohort, self.prior, self.settings, self.preparing, tasks, self.prior_columns

@@ -45,7 +45,7 @@ def read_manifest(
     table = _with_known_columns(table)
     _check_names(list(table["name"]))
     # Workers have other working folders, so every path is made absolute.
-    base = [from_text(group, defaults, Path.cwd()) for group in OPTION_GROUPS.values()]
+    base: list[Any] = [from_text(group, defaults, Path.cwd()) for group in OPTION_GROUPS.values()]
     return [_row(cells, folder.absolute(), defaults, base) for cells in table.to_dict("records")]
 
 
