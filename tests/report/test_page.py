@@ -60,6 +60,8 @@ def test_a_cohort_without_subtypes_gets_no_markers_or_tests(tmp_path):
 @pytest.mark.parametrize(("n", "k", "genes"), [(3, 2, 2), (4, 4, 3), (60, 25, 30)])
 def test_tiny_cohorts_and_many_clusters_with_an_empty_one_are_reported(tmp_path, n, k, genes):
     result = planted(n, k, genes, clinical)
+    membership = np.pad(result.clustering.membership, ((0, 0), (0, 1)))
+    result = replace(result, clustering=replace(result.clustering, membership=membership))
     write_report(replace(result, cluster_names=(*result.cluster_names, "empty")), tmp_path)
     assert pd.read_csv(tmp_path / "tables/clusters.csv")["samples"].sum() == n
     assert " nan" not in Page(tmp_path).text
@@ -69,7 +71,7 @@ def test_markup_in_names_stays_text_in_the_page_the_figures_and_the_tables(tmp_p
     write_report(marked_up(), tmp_path, Reporting(**MARKED_UP_OPTIONS))
     page = Page(tmp_path)
     assert not page.tags & {"i", "img", "script"}
-    assert all(f"{kind}{MARKUP}" in page.text for kind in "kncgtw")
+    assert all(f"{kind}{MARKUP}" in page.text for kind in "skncgtw")
     for path in tmp_path.glob("figures/*.svg"):
         assert f"k{MARKUP}" in "".join(ElementTree.parse(path).getroot().itertext()), path
     assert pd.read_csv(tmp_path / "tables/clusters.csv")["cluster"][2].startswith("'=")
@@ -98,7 +100,8 @@ def test_the_heatmap_of_a_large_cohort_holds_the_means_of_blocks_of_the_consensu
 def test_a_plain_report_loads_no_slow_library(tmp_path):
     script = (
         "import sys; from tests.report.planted import planted;"
-        "from tumordask.workflows.report import write_report; write_report(planted(20), sys.argv[1]);"
+        "from tumordask.workflows.report import write_report;"
+        "write_report(planted(20), sys.argv[1]);"
         "print({'scipy.stats', 'statsmodels', 'sklearn', 'matplotlib.pyplot'} & set(sys.modules))"
     )
     root = Path(__file__).parents[2]

@@ -55,13 +55,11 @@ class Endpoints:
 
 def find_endpoints(text: pd.DataFrame, reporting: Reporting) -> Endpoints:
     """Return the endpoint that `reporting` names, or else the first whose coding is clear."""
-    pairs = _pairs_by_name(text)
+    wanted = pairs = _pairs_by_name(text)
     if reporting.survival_time and reporting.survival_event:
         time = find_column(text, reporting.survival_time, "survival_time")
         event = find_column(text, reporting.survival_event, "survival_event")
         wanted = [(time, event)]
-    else:
-        wanted = pairs
     seen = tuple(dict.fromkeys(name for pair in wanted + pairs for name in pair))
     if not wanted:
         return Endpoints(None, (), _unpaired(text))

@@ -11,6 +11,7 @@ import pandas as pd
 
 from tumordask.analysis.annotations import Annotations, check_survival_options, understand
 from tumordask.analysis.associations import association_table
+from tumordask.analysis.calls import overruled
 from tumordask.analysis.columns import holds_groups
 from tumordask.analysis.confounders import Check, check_confounders, confounding_notices
 from tumordask.analysis.markers import marker_table
@@ -38,7 +39,7 @@ class Findings:
 
     @property
     def has_subtypes(self) -> bool:
-        return np.count_nonzero(self.sizes) > 1
+        return bool(np.count_nonzero(self.sizes) > 1)
 
     @cached_property
     def markers(self) -> pd.DataFrame:
@@ -83,6 +84,12 @@ class Findings:
         guided = self.result.prior.labels >= 0
         guided[self.result.prior.pairs.ravel()] = True
         return guided
+
+    @cached_property
+    def overruled(self) -> int:
+        """The number of pairs and labels that the clusters do not keep."""
+        broken = overruled(self.result.prior, self.result.clustering.labels)
+        return sum(int(each.sum()) for each in broken)
 
     @cached_property
     def survival(self) -> Survival | None:

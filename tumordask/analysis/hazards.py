@@ -39,8 +39,8 @@ def fit_hazards(time: Array, event: Array, variables: pd.DataFrame, baseline: st
     kept = ~design[:, table["note"] == "no events"].any(axis=1)
     fitted = _independent(design[kept], np.flatnonzero(table["note"] == ""))
     p = np.nan
-    if (fit := _fit(time[kept], event[kept], design[np.ix_(kept, fitted)])) is not None:
-        table.loc[fitted, _ESTIMATES] = _estimates(fit, design[np.ix_(kept, fitted)].std(axis=0))
+    if (fit := _fit(time[kept], event[kept], design[kept][:, fitted])) is not None:
+        table.loc[fitted, _ESTIMATES] = _estimates(fit, design[kept][:, fitted].std(axis=0))
         of_cluster = table["variable"] == variables.columns[0]
         others = _independent(design, np.flatnonzero(~of_cluster & (table["note"] != "baseline")))
         tested = (of_cluster & (table["note"] == "no events")).sum() + of_cluster[fitted].sum()

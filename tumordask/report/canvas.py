@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -106,7 +107,7 @@ class Canvas(Figure):
 
     def colour_bar(self, left: float, top: float, colours: Any, ends: tuple[str, str]) -> None:
         """Show a colour map, with the values at its two ends below it."""
-        self.picture((left, top, 1.2, 0.1), mpl.colormaps.get_cmap(colours)([range(256)]))
+        self.picture((left, top, 1.2, 0.1), np.arange(256)[None], cmap=colours)
         self.write(left, top + 0.19, ends[0], color=MUTED)
         self.write(left + 1.2, top + 0.19, ends[1], color=MUTED, ha="right")
 

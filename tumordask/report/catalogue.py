@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 import pandas as pd
 
+from tumordask.analysis.calls import suspects
 from tumordask.analysis.findings import Findings
 from tumordask.report import tables
 from tumordask.report.canvas import Canvas
@@ -38,6 +39,7 @@ _MARKERS = Need(
 _ANNOTATIONS = Need(
     "annotations and two clusters", lambda found: found.has_subtypes and len(found.associations) > 0
 )
+_KNOWLEDGE = Need("prior knowledge", lambda found: bool(found.guided.any()))
 _SURVIVAL = Need("survival, with an event, in two clusters", lambda found: bool(found.comparisons))
 
 FIGURES: dict[str, Entry[Canvas]] = {
@@ -53,6 +55,7 @@ TABLES: dict[str, Entry[pd.DataFrame]] = {
     "clusters": Entry(tables.clusters, _SAMPLES),
     "choice_of_k": Entry(tables.choice_of_k, _CHOICE),
     "markers": Entry(lambda found: found.markers, _MARKERS),
+    "suspects": Entry(lambda found: suspects(found.result), _KNOWLEDGE),
     "associations": Entry(lambda found: found.associations, _ANNOTATIONS),
     "confounders": Entry(lambda found: pd.DataFrame(found.confounders), _CLUSTERS),
     "survival": Entry(tables.survival, _SURVIVAL),

@@ -4,8 +4,9 @@ import numpy as np
 
 from tumordask.analysis.associations import SIGNIFICANT
 from tumordask.analysis.findings import Findings
-from tumordask.report.phrases import joined, p_value
+from tumordask.report.phrases import confidence_word, joined, p_value, percent
 from tumordask.values.result import Result
+from tumordask.values.trust import AMBIGUOUS, UNSTABLE
 from tumordask.values.wording import counted
 
 _NAMED_ANNOTATIONS = 4
@@ -35,10 +36,13 @@ def verdicts(findings: Findings) -> dict[str, str]:
     answers = {"Number of clusters": _number(findings)}
     if findings.has_subtypes:
         answers |= {
+            "Stability": _stability(findings),
+            "Calls": _calls(findings.result),
             "Confounders": _confounders(findings),
             "Survival": _survival(findings),
             "Annotations": _associations(findings),
         }
+    answers["Prior knowledge"] = _knowledge(findings)
     return {question: answer for question, answer in answers.items() if answer}
 
 
@@ -52,6 +56,32 @@ def _number(findings: Findings) -> str:
             "that are subtle, or rare for a cohort of this size, may still exist."
         )
     return f"k = {choice.k} was chosen from the data, among 1 to {choice.candidates.max()}."
+
+
+def _stability(findings: Findings) -> str:
+    stability, filled = findings.result.stability, findings.sizes > 0
+    if stability is None:
+        return ""
+    stable, k = (stability.jaccard[filled] >= UNSTABLE).sum(), filled.sum()
+    text = f"{stable} of {k} clusters {'comes' if stable == 1 else 'come'} back when the samples are resampled."
+    if pieces := len(np.unique(stability.gradients)):
+        text += f" {pieces} look like pieces of a gradient, with no gap between them."
+    return text
+
+
+def _calls(result: Result) -> str:
+    ambiguous, word = result.confidence < AMBIGUOUS, confidence_word(result)
+    if not ambiguous.any():
+        return f"None is ambiguous ({word} below {AMBIGUOUS})."
+    count = int(ambiguous.sum())
+    return f"{count:,} ({percent(ambiguous.mean())}) {'is' if count == 1 else 'are'} ambiguous, with {word} below {AMBIGUOUS}."
+
+
+def _knowledge(findings: Findings) -> str:
+    prior, trust = findings.result.prior, findings.result.trust
+    given = len(prior.pairs) + int((prior.labels >= 0).sum())
+    kept = f"The run overruled {findings.overruled:,} of {given:,}."
+    return f"{trust.support.text if trust else ''} {kept}".strip() if given else ""
 
 
 def _confounders(findings: Findings) -> str:

@@ -1,11 +1,13 @@
 """A methods paragraph for a paper, and the table of parameters, from what the run really did."""
 
 from tumordask.analysis.findings import Findings
+from tumordask.pipeline.methods import METHODS
 from tumordask.report.conclusion import knowledge_used
 from tumordask.report.phrases import joined
 from tumordask.values.options import options_of
 from tumordask.values.prepared import SEQUENCING, UNLOGGED, Prepared
 from tumordask.values.result import Result
+from tumordask.values.settings import Settings
 from tumordask.values.version import __version__
 from tumordask.values.wording import counted
 
@@ -57,7 +59,8 @@ def _clustering(result: Result) -> list[str]:
     samples = counted(len(result.prepared.rows), "sample")
     knowledge = knowledge_used(result)
     return [
-        f"The {samples} were clustered with tumordask {__version__} ({settings.method}, seed {settings.seed}).",
+        f"The {samples} were clustered with tumordask {__version__} by {settings.method}, "
+        f"{METHODS[settings.method].description} ({_parameters_in_words(settings)}).",
         f"Prior knowledge was {knowledge}, as {settings.constraints} constraints."
         if knowledge
         else "No prior knowledge was used.",
@@ -65,6 +68,20 @@ def _clustering(result: Result) -> list[str]:
         if result.choice
         else f"The number of clusters was fixed at {k}.",
     ]
+
+
+def _parameters_in_words(settings: Settings) -> str:
+    method = METHODS[settings.method]
+    parts = {
+        counted(settings.n_members, "member"): method.is_ensemble,
+        f"criteria {', '.join(settings.criteria).upper()}": "criteria" in method.parameters,
+        f"solutions selected by the rule {settings.selection}": settings.selection != "auto",
+        f"{settings.n_selected} solutions kept": settings.n_selected is not None,
+        f"penalty w = {settings.penalty}": settings.penalty is not None,
+        f"γ = {settings.gamma}": settings.gamma is not None,
+        f"random seed {settings.seed}": True,
+    }
+    return "; ".join(text for text, applies in parts.items() if applies)
 
 
 def _analyses(findings: Findings) -> list[str]:

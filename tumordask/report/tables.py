@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from tumordask.analysis.calls import cluster_stability
 from tumordask.analysis.findings import Findings
 from tumordask.report.phrases import confidence_word
+from tumordask.values.trust import AMBIGUOUS
 
 
 def clusters(findings: Findings) -> pd.DataFrame:
@@ -15,7 +18,9 @@ def clusters(findings: Findings) -> pd.DataFrame:
     table["share"] = findings.sizes / findings.sizes.sum()
     sureness = pd.Series(result.confidence, dtype=float).groupby(result.clustering.labels)
     table[f"mean_{confidence_word(result)}"] = sureness.mean()
-    return table
+    ambiguous = result.clustering.labels[result.confidence < AMBIGUOUS]
+    table["ambiguous"] = np.bincount(ambiguous, minlength=len(table))
+    return table.merge(cluster_stability(result)) if result.stability else table
 
 
 def choice_of_k(findings: Findings) -> pd.DataFrame:

@@ -10,8 +10,10 @@ import pandas as pd
 
 from tumordask.analysis.findings import Findings
 from tumordask.analysis.findings import check_reporting as check_reporting
+from tumordask.io.annotations import read_annotations
 from tumordask.io.location import Location, files_under, reporting_faults
 from tumordask.io.outputs import place_files
+from tumordask.io.patients import patient_column
 from tumordask.io.store import load_result, read_header, store_at
 from tumordask.io.tables import write_table
 from tumordask.io.workspace import Workspace
@@ -67,10 +69,10 @@ def rewrite_report(
 
 def _annotated(result: Result, paths: Sequence[Path]) -> Result:
     """Add the files' columns, in place of any of the same name."""
-    from tumordask.io.annotations import read_annotations
-
-    added, notices = read_annotations(paths, result.samples)
-    kept = result.annotations.drop(columns=added.columns, errors="ignore").set_axis(added.index)
+    stored = result.annotations.set_axis(pd.Index(result.samples, name="sample"))
+    patients = patient_column(stored)  # through which a table of patients finds its samples
+    added, notices = read_annotations(paths, result.samples, stored[[patients] if patients else []])
+    kept = stored.drop(columns=added.columns, errors="ignore")
     return replace(result, annotations=kept.join(added), notices=(*result.notices, *notices))
 
 

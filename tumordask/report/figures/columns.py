@@ -27,7 +27,8 @@ class Columns:
     def spans(self, start: float, length: float) -> Iterator[tuple[int, float, float]]:
         """Yield each cluster that has samples, and where it begins and ends along a side."""
         for cluster in np.flatnonzero(np.diff(self.edges)):
-            yield int(cluster), *(start + length * self.edges[cluster : cluster + 2])
+            begin, end = start + length * self.edges[cluster : cluster + 2]
+            yield int(cluster), begin, end
 
     def draw_bar(self, canvas: Canvas, box: Sequence[float], names: Sequence[str]) -> None:
         """Draw the clusters' colours side by side, with each name that has room above its own."""

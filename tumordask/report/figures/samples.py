@@ -5,8 +5,9 @@ import numpy as np
 from tumordask.analysis.embedding import embed
 from tumordask.analysis.findings import Findings
 from tumordask.report.canvas import Canvas, short, styled
-from tumordask.report.palette import RULE, look_of
+from tumordask.report.palette import INK, RULE, look_of
 from tumordask.report.phrases import confidence_word
+from tumordask.values.trust import AMBIGUOUS
 
 _MAX_STEPS = 150  # of one cluster's curve of confidence
 
@@ -40,7 +41,7 @@ def draw_confidence(findings: Findings) -> Canvas:
     upright = max(map(len, result.cluster_names)) > room
     canvas = Canvas(3.1 if upright else 2.2)
     axes = canvas.panel(0.6, 0.1, 8.2, 1.8)
-    for cluster in np.flatnonzero(findings.sizes):
+    for cluster in np.flatnonzero(findings.sizes).tolist():
         own = result.confidence[result.clustering.labels == cluster]
         heights = np.quantile(own, np.linspace(1, 0, min(len(own), _MAX_STEPS)))
         edges = cluster + np.linspace(0.06, 0.94, len(heights) + 1)
@@ -52,5 +53,6 @@ def draw_confidence(findings: Findings) -> Canvas:
         canvas.write(0.6 + 8.2 * (cluster + 0.5) / k, 1.96, name, ha="center", **turn)
     word = confidence_word(result).capitalize()
     axes.set(xlim=(0, k), ylim=(0, 1), xticks=[], yticks=[0, 0.5, 1], ylabel=word, axisbelow=True)
+    axes.axhline(AMBIGUOUS, color=INK, linewidth=0.7, linestyle=(0, (4, 3)))
     axes.grid(axis="y", color=RULE, linewidth=0.6)
     return canvas

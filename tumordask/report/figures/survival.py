@@ -89,9 +89,9 @@ def draw_hazards(findings: Findings) -> Canvas:
     limits = np.nanmin([0.5, *bounds[:, 0]]) / 1.15, np.nanmax([2, *bounds[:, 1]]) * 1.15
     ticks = (0.25, 0.5, 1, 2, 4) if limits[1] / limits[0] < 40 else (0.01, 0.1, 1, 10, 100)
     canvas = Canvas(0.95 + _ROW * len(terms))
-    for line, (variable, level) in enumerate(terms):
+    for place, (variable, level) in enumerate(terms):
         label = f"{short(variable, max(14, 30 - len(level)))}: {short(level, 18)}"
-        canvas.write(0.05, 0.45 + _ROW * (line + 0.5), label)
+        canvas.write(0.05, 0.45 + _ROW * (place + 0.5), label)
     room = 6.8 / len(tables)
     for index, (comparison, table) in enumerate(zip(findings.comparisons, tables, strict=True)):
         left, width, hazards = 2.2 + room * index, min(room - 1.6, 4.2), comparison.hazards
