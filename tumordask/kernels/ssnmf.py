@@ -2,10 +2,19 @@
 
 import numpy as np
 
+from tumordask.kernels.soft_kmeans import unit_columns
 from tumordask.values.arrays import Array
 from tumordask.values.prior import Prior
 
 _TINY = 1e-30
+
+
+def centred_cosines(points: Array) -> Array:
+    """Return the (n, n) cosines between the centred rows of `points`, with a zero diagonal."""
+    directions = unit_columns((points - points.mean(axis=0)).T)
+    cosines = directions.T @ directions
+    np.fill_diagonal(cosines, 0)
+    return cosines
 
 
 def guide(similarity: Array, prior: Prior, reward: float) -> None:

@@ -14,6 +14,7 @@ from tumordask.values.ensemble import Member
 from tumordask.values.notice import Notice
 from tumordask.values.problem import Problem
 from tumordask.values.result import Clustering
+from tumordask.values.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,7 @@ class Partition:
 
 
 Weigh = Callable[[list[Member], Problem], Array]
+Select = Callable[[list[Member], Problem, Tasks, Weigh], list[Member]]
 Finish = Callable[[Ensemble, Problem], Partition]
 
 
@@ -55,8 +57,12 @@ class Method:
     description: str
     members: Callable[[Problem, Tasks], list[Member]]
     finish: Finish
-    select: Callable[[list[Member], Problem, Tasks, Weigh], list[Member]] = keep_all
+    select: Select = keep_all
     weigh: Weigh = equal_weights
+    knowledge: tuple[str, ...] = ()  # what it can use: "pairs", "labels"
+    parameters: tuple[str, ...] = ()  # the paper's, by field of `Settings`, apart from selection's
+    is_ensemble: bool = True
+    check_size: Callable[[int, Settings], None] | None = None  # refuses too many samples
 
 
 def combine(members: list[Member], problem: Problem, weigh: Weigh) -> Ensemble:

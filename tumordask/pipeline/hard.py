@@ -12,16 +12,18 @@ import numpy as np
 
 from tumordask.kernels.colouring import any_colouring, cheapest_colouring, peel
 from tumordask.kernels.links import graph_of, must_link_groups, shortest_chain
+from tumordask.kernels.memberships import siding_with
 from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError, TumordaskError
 from tumordask.values.notice import Notice
 from tumordask.values.prior import Prior
 from tumordask.values.result import Clustering
+from tumordask.values.wording import counted
 
 TIME_LIMIT = 60.0  # seconds, for the best assignment and again for any assignment
 _QUICK = 3.0  # seconds, for the check that comes before the clustering
 _SHOWN = 20  # pairs in one message
-_REMEDY = "Correct the prior knowledge, or let the run overrule some of it with soft constraints."
+_REMEDY = "correct the prior knowledge, or use soft constraints, which may overrule some of it."
 
 
 def check_hard_constraints(prior: Prior, k: int, samples: Sequence[str]) -> None:
@@ -51,11 +53,9 @@ def enforce(
     surprise = -np.log(membership.astype(np.float64) + 1e-3)
     surprise[np.arange(len(found)), found] = surprise.min(axis=1) - 1e-3  # ties keep their call
     labels, notices = knowledge.assign(surprise, seconds)
-    moved = np.flatnonzero(labels != found)
-    membership = membership.copy()
-    membership[moved] *= 0.49  # the knowledge just outweighs the method: the call is in doubt
-    membership[moved, labels[moved]] += 0.51
-    kept = Notice(f"Hard constraints: all are kept; samples moved for that: {len(moved):,}.")
+    membership = siding_with(labels, membership.T).T
+    moved = counted(np.count_nonzero(labels != found), "sample")
+    kept = Notice(f"All prior knowledge was kept, as hard constraints. That moved {moved}.")
     notices = (*clustering.notices, kept, *notices)
     return replace(clustering, labels=labels, membership=membership, notices=notices)
 
@@ -105,13 +105,13 @@ class _Knowledge:
             first, second = (self.samples[end] for end in inside[0])
             raise InputError(
                 f"The hard constraints contradict each other: {first} and {second} are "
-                f"cannot-linked, but joined by the chain {self._chain(*inside[0])}. {_REMEDY}"
+                f"cannot-linked, but joined by the chain {self._chain(*inside[0])}. Either {_REMEDY}"
             )
         of_class = self.groups[self.n :]
         for pair in np.argwhere(np.triu(of_class[:, None] == of_class, 1))[:1]:
             raise InputError(
                 "The hard constraints contradict each other: must-links join two classes by the "
-                f"chain {self._chain(*(self.n + pair))}. {_REMEDY}"
+                f"chain {self._chain(*(self.n + pair))}. Either {_REMEDY}"
             )
 
     def _chain(self, start: int, end: int) -> str:
@@ -131,7 +131,7 @@ class _Knowledge:
         return InputError(
             f"The hard constraints cannot all be kept with k = {self.k}, since these need more "
             f"clusters (= is a must-link, != a cannot-link): {'; '.join(facts)}{more}. "
-            f"Raise k. Or: {_REMEDY[0].lower()}{_REMEDY[1:]}"
+            f"Raise k, {_REMEDY}"
         )
 
     def _conflict(self) -> Array:
