@@ -24,7 +24,7 @@ def freeze():
         rows = [f"S{i:04},{'ABC'[c] if i < 12 else ''},{50 + i}" for i, c in enumerate(classes)]
         Path("labels.csv").write_text("\n".join(["sample,label,age", *rows]))
         prior = ["--labels", "labels.csv", "--constraints", "cohort-pairs.csv"]
-        assert main(["run", str(expression), *prior, "--members", "4", "-o", "run"]) == 0
+        assert main(["run", str(expression), *prior, "-k3", "--members", "4", "-o", "run"]) == 0
         for name in set(os.listdir("run")) - {"run.zarr", "assignments.csv"}:
             shutil.rmtree(path) if (path := Path("run", name)).is_dir() else path.unlink()
         shutil.make_archive(str(FROZEN / f"format-{FORMAT}"), "zip", "run")

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import dask.config
 import numpy as np
@@ -12,6 +13,7 @@ from tests.runtime import work
 from tumordask.pipeline.tasks import Tasks
 from tumordask.runtime.blas import one_blas_thread
 from tumordask.runtime.machine import allotted_cpus
+from tumordask.runtime.runner import run_task
 from tumordask.runtime.threads import Threads
 from tumordask.values.errors import InputError
 
@@ -30,6 +32,12 @@ def test_a_task_has_one_blas_thread_and_the_users_setting_returns():
     with threadpool_limits(2):
         inside = Tasks(Threads(2)).map("stage", work.blas_threads, None, range(4))
         assert {count for each in inside for count in each["threads"]} == {1}
+        assert set(work.blas_threads()["threads"]) == {2}
+
+
+def test_any_thread_can_set_the_limit():
+    with threadpool_limits(2), ThreadPoolExecutor(1) as pool:
+        assert set(pool.submit(run_task, work.blas_threads).result()["threads"]) == {1}
         assert set(work.blas_threads()["threads"]) == {2}
 
 

@@ -23,15 +23,22 @@ def one_blas_thread() -> Iterator[None]:
         _entered += 1
         for pool in _pools("sklearn" in sys.modules):
             _former_limits.setdefault(pool.filepath, (pool, pool.num_threads))
-            pool.set_num_threads(1)  # on every entry, since OpenMP's limit is the calling thread's
+            _set_limit(pool, 1)  # on every entry, since OpenMP's limit is the calling thread's
     try:
         yield
     finally:
         with _lock:
             _entered -= 1
             while _former_limits and not _entered:
-                pool, limit = _former_limits.popitem()[1]
-                pool.set_num_threads(limit)
+                _set_limit(*_former_limits.popitem()[1])
+
+
+def _set_limit(pool: Any, limit: int) -> None:
+    # From version 3.8, threadpoolctl silently ignores all threads but the last that set OpenBLAS.
+    hand_over = getattr(pool, "clear_controlling_thread", lambda force: None)
+    hand_over(force=True)
+    pool.set_num_threads(limit)
+    hand_over(force=True)
 
 
 @lru_cache(maxsize=1)
