@@ -22,12 +22,11 @@ def cheapest_colouring(costs: Array, edges: Array, seconds: float) -> Array | No
     and happens to keep the others is best for all, so the work follows the conflicts, not n.
     """
     deadline = time.monotonic() + seconds
-    colours, active = costs.argmin(axis=1), np.zeros(len(edges), bool)
+    colours, touched = costs.argmin(axis=1), np.zeros(len(costs), bool)
     while (broken := colours[edges[:, 0]] == colours[edges[:, 1]]).any():
-        touched = np.zeros(len(costs), bool)
-        touched[edges[active | broken]] = True
-        active = touched[edges].all(axis=1)
-        nodes, local = np.unique(edges[active], return_inverse=True)
+        touched[edges[broken]] = True
+        active = edges[touched[edges].all(axis=1)]
+        nodes, local = np.unique(active, return_inverse=True)
         solved = _solve(costs[nodes], local.reshape(-1, 2), deadline - time.monotonic(), gap=0)
         if solved is None:
             return None

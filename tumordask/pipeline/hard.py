@@ -54,7 +54,7 @@ def enforce(
     surprise[np.arange(len(found)), found] = surprise.min(axis=1) - 1e-3  # ties keep their call
     labels, notices = knowledge.assign(surprise, seconds)
     membership = siding_with(labels, membership.T).T
-    moved = counted(np.count_nonzero(labels != found), "sample")
+    moved = counted(int((labels != found).sum()), "sample")
     kept = Notice(f"All prior knowledge was kept, as hard constraints. That moved {moved}.")
     notices = (*clustering.notices, kept, *notices)
     return replace(clustering, labels=labels, membership=membership, notices=notices)
@@ -105,7 +105,8 @@ class _Knowledge:
             first, second = (self.samples[end] for end in inside[0])
             raise InputError(
                 f"The hard constraints contradict each other: {first} and {second} are "
-                f"cannot-linked, but joined by the chain {self._chain(*inside[0])}. Either {_REMEDY}"
+                f"cannot-linked, but joined by the chain {self._chain(*inside[0])}. "
+                f"Either {_REMEDY}"
             )
         of_class = self.groups[self.n :]
         for pair in np.argwhere(np.triu(of_class[:, None] == of_class, 1))[:1]:

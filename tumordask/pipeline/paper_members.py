@@ -83,9 +83,8 @@ def _random_batch(shared: tuple[Problem, int], batch: range) -> Arrays:
     members = []
     for index in batch:
         rng = problem.rng("member", index)
-        solver = pc_kmeans(
-            problem.values, problem, rng.integers(problem.k, max(most, problem.k) + 1)
-        )
+        k = int(rng.integers(problem.k, max(most, problem.k) + 1))
+        solver = pc_kmeans(problem.values, problem, k)
         found = solver.run(solver.start(rng, neighbourhoods=False), _MEMBER_STEPS)
-        members.append(hard_member(found.labels, solver.k))
+        members.append(hard_member(found.labels, k))
     return pack(members)
