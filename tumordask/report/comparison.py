@@ -3,6 +3,8 @@
 `overall` has a row for each amount and method; `by_cohort` has those of the single cohorts.
 """
 
+from typing import Any
+
 import pandas as pd
 
 from tumordask.report.canvas import LINE, Canvas, short, styled
@@ -43,7 +45,7 @@ def draw_knowledge(overall: pd.DataFrame) -> Canvas:
         axes = canvas.panel(0.6 + 3.35 * index, 0.2, 2.7, 2.8)
         for number, (_, curve) in enumerate(curves):
             look = look_of(number)
-            pen = {"color": look.colour, "marker": look.marker, "ls": look.dashes, "ms": 3.5}
+            pen: Any = {"color": look.colour, "marker": look.marker, "ls": look.dashes, "ms": 3.5}
             spread = curve[f"{column}_sd"].fillna(0)
             axes.errorbar(curve["amount"], curve[column], spread, lw=1.1, elinewidth=0.5, **pen)
         axes.set(xlabel="Amount of prior knowledge", ylabel=f"{title}, mean ± sd")
