@@ -108,7 +108,7 @@ def test_one_small_cluster_that_is_a_batch_is_not_lost_among_the_others():
 
     findings = findings_of(annotate, n=1500, k=15)
     assert findings.associations["effect"][0] < 0.3
-    assert "cluster 15 has 100% 99" in warnings_of(findings)
+    assert "cluster 15 has 100% '99'" in warnings_of(findings)
 
 
 def test_named_confounders_measured_depth_barcodes_and_sex_genes_are_checked():

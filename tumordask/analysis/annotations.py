@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from tumordask.analysis.columns import as_text, as_typed, find_column, holds_groups
@@ -84,5 +85,9 @@ def why_unusable(column: pd.Series) -> str | None:
 
 def _text_of(table: pd.DataFrame) -> pd.DataFrame:
     table = table.set_axis(pd.Index([str(sample) for sample in table.index], dtype=object))
-    both = [*table.items(), *barcode_columns(table.index).items()]
-    return pd.DataFrame({str(name): as_text(column) for name, column in both}, index=table.index)
+    text = {str(name): as_text(column) for name, column in table.items()}
+    for name, column in barcode_columns(table.index).items():
+        peers = (text[each] for each in text if confounding_role(each) == confounding_role(name))
+        if not any(np.array_equal(column.factorize()[0], each.factorize()[0]) for each in peers):
+            text[name] = as_text(column)
+    return pd.DataFrame(text, index=table.index)

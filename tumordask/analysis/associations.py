@@ -16,7 +16,7 @@ PRIOR = "served as prior knowledge"
 SIGNIFICANT = 0.05
 _MAX_LEVELS = 500
 _COLUMNS = [
-    "annotation", "role", "test", "samples", "effect", "p", "q",
+    "annotation", "role", "test", "samples", "effect", "p", "p_is_bound", "q",
     "cluster", "cluster_effect", "detail", "not_tested",
 ]  # fmt: skip
 

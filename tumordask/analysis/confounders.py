@@ -60,11 +60,10 @@ def _check(role: str, rows: pd.DataFrame) -> Check:
             for row in tested.itertuples()
         )
         return Check(role, True, False, " ".join(effects))
-    findings = (
-        f"By {row.annotation}, cluster {row.cluster} has {row.detail} (q = {row.q:.1g})."
-        for row in followed.head(3).itertuples()
-    )
-    return Check(role, True, True, " ".join(findings))
+    first, *others = followed.itertuples()
+    also = f" Likewise by {', '.join(row.annotation for row in others[:5])}." if others else ""
+    detail = f"By {first.annotation}, cluster {first.cluster} has {first.detail}.{also}"
+    return Check(role, True, True, detail)
 
 
 def _sex_by_markers(markers: pd.DataFrame) -> Check | None:

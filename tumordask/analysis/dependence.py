@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from tumordask.values.arrays import Array
+from tumordask.values.wording import quoted
 
 _MAX_DRAWS, _BATCH, _ENOUGH = 20_000, 250, 25
 
@@ -21,6 +22,7 @@ class Dependence:
     cluster: int  # the one that differs most from the rest
     cluster_effect: float  # of that cluster against the rest
     detail: str  # how it differs
+    p_is_bound: bool = False  # no permutation was as extreme, so the true p may be far smaller
 
 
 def compare_groups(column: pd.Series, labels: Array) -> Dependence:
@@ -34,13 +36,18 @@ def compare_groups(column: pd.Series, labels: Array) -> Dependence:
         test, p = "chi-square, by permutation", _permuted_p(table, expected)
     totals = table.sum(axis=0)
     apart = [_cramers_v(np.array([row, totals - row])) for row in table]
-    residuals = (table - expected) / np.sqrt(expected)
-    row = max(range(len(table)), key=lambda row: (round(apart[row], 9), residuals[row].max()))
-    level = residuals[row].argmax()
+    excess = table - expected
+    row = max(range(len(table)), key=lambda row: (round(apart[row], 9), -table[row].sum()))
+    level = excess[row].argmax()
     inside, size = table[row, level], table[row].sum()
     rest = (totals[level] - inside) / (len(labels) - size)
-    detail = f"{inside / size:.0%} {column.cat.categories[level]}, against {rest:.0%} elsewhere"
-    return Dependence(test, float(p), _cramers_v(table), int(clusters[row]), apart[row], detail)
+    detail = (
+        f"{inside / size:.0%} {quoted(column.cat.categories[level])}, against {rest:.0%} elsewhere"
+    )
+    bound = bool(expected.min() < 5 and p < 1 / _MAX_DRAWS)
+    return Dependence(
+        test, float(p), _cramers_v(table), int(clusters[row]), apart[row], detail, bound
+    )
 
 
 def compare_numbers(column: pd.Series, labels: Array) -> Dependence:
@@ -84,4 +91,4 @@ def _eta(statistic: float, groups: int, n: int) -> float:
 
 
 def _plain(number: float) -> str:
-    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
+    return f"{number:,.0f}" if abs(number) >= 10_000 else f"{number:.4g}"

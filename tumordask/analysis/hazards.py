@@ -1,6 +1,7 @@
 """Cox's proportional hazards model of the clusters, adjusted for covariates."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,7 +44,9 @@ def fit_hazards(time: Array, event: Array, variables: pd.DataFrame, baseline: st
         table.loc[fitted, _ESTIMATES] = _estimates(fit, design[kept][:, fitted].std(axis=0))
         of_cluster = table["variable"] == variables.columns[0]
         others = _independent(design, np.flatnonzero(~of_cluster & (table["note"] != "baseline")))
-        tested = (of_cluster & (table["note"] == "no events")).sum() + of_cluster[fitted].sum()
+        at_risk = design[time >= time[event == 1].min()].any(axis=0)
+        spared = of_cluster & at_risk & (table["note"] == "no events")
+        tested = spared.sum() + of_cluster[fitted].sum()
         p = _likelihood_ratio_p(fit, time, event, design[:, others], tested)
         if of_cluster[fitted].sum() < (of_cluster & (table["note"] == "")).sum():
             table.loc[of_cluster, _ESTIMATES] = np.nan  # the covariates give a cluster away
@@ -95,13 +98,12 @@ def _fit(time: Array, event: Array, design: Array) -> PHRegResults | None:
         return None
     model = PHReg(time, stats.zscore(design), event, ties="efron")
     with warnings.catch_warnings(action="ignore"):
-        for method in ("newton", "bfgs"):  # a plain Newton step can overshoot for a small group
-            try:
-                fit = model.fit(method=method, maxiter=30 if method == "newton" else 500, gtol=1e-8)
-            except np.linalg.LinAlgError:
-                continue
-            if np.isfinite([*fit.params, *fit.bse, fit.llf]).all():
-                return fit
+        for method, steps in (("newton", 25), ("bfgs", 500)):  # Newton's steps can overshoot
+            with suppress(ValueError):  # a singular Hessian
+                fit = model.fit(method=method, maxiter=steps, gtol=1e-7)
+                at_top = np.abs(model.score(fit.params)).max() < 1e-5 * len(time)
+                if at_top and np.isfinite([*fit.bse, fit.llf]).all():
+                    return fit
     return None
 
 

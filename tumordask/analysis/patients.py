@@ -10,7 +10,10 @@ from tumordask.io.patients import Barcode, patient_column, patients_of, tcga_bar
 from tumordask.values.arrays import Array
 
 _TISSUES = {1: "primary tumour", 2: "recurrence", 3: "primary blood cancer", 6: "metastasis"}
-_NOT_TUMOUR = r"(?i)\b(?:normal|healthy|adjacent|non[- ]?tumou?r(?:al)?)\b(?![- ]?like)"
+_NOT_TUMOUR = (
+    r"(?i)(?<!genetically )\b(?:normal|healthy|adjacent|non[- ]?tumou?r(?:al)?)\b"
+    r"(?![- ]?(?:like|karyotyp|cytogen))"  # these describe tumours
+)
 
 
 def barcode_columns(samples: pd.Index) -> pd.DataFrame:

@@ -52,7 +52,9 @@ def analyse_survival(
     if guided.any():
         free = ~np.isin(annotations.patients[rows], annotations.patients[guided])
         sets["patients without prior knowledge"] = rows[free]
-    variables = pd.concat([clusters, annotations.columns[list(annotations.covariates)]], axis=1)
+    covariates = annotations.columns[list(annotations.covariates)]
+    covariates = covariates.rename(columns={clusters.name: f"{clusters.name} (annotation)"})
+    variables = pd.concat([clusters, covariates], axis=1)
     comparisons = []
     for title, chosen in sets.items():
         time, event = endpoint.time.to_numpy()[chosen], endpoint.event.to_numpy()[chosen]

@@ -63,7 +63,7 @@ def _stability(findings: Findings) -> str:
     if stability is None:
         return ""
     stable, k = (stability.jaccard[filled] >= UNSTABLE).sum(), filled.sum()
-    text = f"{stable} of {k} clusters {'comes' if stable == 1 else 'come'} back when the samples are resampled."
+    text = f"Stable when the samples are resampled: {stable} of {k} clusters."
     if pieces := len(np.unique(stability.gradients)):
         text += f" {pieces} look like pieces of a gradient, with no gap between them."
     return text
@@ -73,8 +73,8 @@ def _calls(result: Result) -> str:
     ambiguous, word = result.confidence < AMBIGUOUS, confidence_word(result)
     if not ambiguous.any():
         return f"None is ambiguous ({word} below {AMBIGUOUS})."
-    count = int(ambiguous.sum())
-    return f"{count:,} ({percent(ambiguous.mean())}) {'is' if count == 1 else 'are'} ambiguous, with {word} below {AMBIGUOUS}."
+    share = f"{ambiguous.sum():,} of {len(ambiguous):,} ({percent(ambiguous.mean())})"
+    return f"Ambiguous, with {word} below {AMBIGUOUS}: {share}."
 
 
 def _knowledge(findings: Findings) -> str:

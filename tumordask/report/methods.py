@@ -45,9 +45,12 @@ def _preparation(prepared: Prepared) -> list[str]:
             f"transformed as log2(x{f' + {scale.pseudocount:.3g}' * bool(scale.pseudocount)})"
         )
     done = joined(steps) if steps else "used on the scale they came in"
-    kept = f"the {genes:,} most variable" if "variable_genes" in recipe.counts else f"{genes:,}"
+    kept = (
+        f"the {genes:,} most variable of" if "variable_genes" in recipe.counts else f"{genes:,} of"
+    )
+    kept = "all" if genes == len(recipe.columns) else kept
     sentences = [
-        f"Expression values were {done}, and {kept} of {len(recipe.columns):,} genes were kept."
+        f"Expression values were {done}, and {kept} {len(recipe.columns):,} genes were kept."
     ]
     if filled := recipe.counts.get("filled_values"):
         sentences.append(f"Missing values ({filled:,}) were replaced by the mean of their gene.")
@@ -74,7 +77,7 @@ def _parameters_in_words(settings: Settings) -> str:
     method = METHODS[settings.method]
     parts = {
         counted(settings.n_members, "member"): method.is_ensemble,
-        f"criteria {', '.join(settings.criteria).upper()}": "criteria" in method.parameters,
+        f"criteria {', '.join(settings.criteria)}": "criteria" in method.parameters,
         f"solutions selected by the rule {settings.selection}": settings.selection != "auto",
         f"{settings.n_selected} solutions kept": settings.n_selected is not None,
         f"penalty w = {settings.penalty}": settings.penalty is not None,

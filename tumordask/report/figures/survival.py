@@ -87,7 +87,8 @@ def draw_hazards(findings: Findings) -> Canvas:
     terms = list(tables[0].index)
     bounds = pd.concat(tables)[["lower", "upper"]].to_numpy().clip(1 / _MAX_RATIO, _MAX_RATIO)
     limits = np.nanmin([0.5, *bounds[:, 0]]) / 1.15, np.nanmax([2, *bounds[:, 1]]) * 1.15
-    ticks = (0.25, 0.5, 1, 2, 4) if limits[1] / limits[0] < 40 else (0.01, 0.1, 1, 10, 100)
+    step = (2.0, 5.0, 10.0)[np.searchsorted([30, 1000], limits[1] / limits[0])]
+    ticks = step ** np.arange(-4, 5)
     canvas = Canvas(0.95 + _ROW * len(terms))
     for place, (variable, level) in enumerate(terms):
         label = f"{short(variable, max(14, 30 - len(level)))}: {short(level, 18)}"

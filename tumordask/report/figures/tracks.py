@@ -14,7 +14,8 @@ from tumordask.report.palette import GROUP_COLOURS, INK, MISSING, OTHER_GROUPS, 
 from tumordask.report.phrases import confidence_word, number
 from tumordask.values.arrays import Array
 
-_AUTOMATIC_TRACKS = 4
+_AUTOMATIC_TRACKS, _MAX_GROUPS = 4, 20
+_GIVEN = "given label"
 _MEASURE_COLOURS = LinearSegmentedColormap.from_list("", ["#e6e9ed", INK])
 
 
@@ -42,12 +43,11 @@ class Track:
 def tracks_of(findings: Findings, rows: Array) -> list[Track]:
     """Return the tracks of the samples at `rows`: annotations, given labels, and confidence."""
     result, annotations = findings.result, findings.annotations
-    tested = findings.associations.dropna(subset="q")
-    names = annotations.tracks or tested["annotation"][:_AUTOMATIC_TRACKS]
+    names = annotations.tracks or _closest(findings)
     columns = [annotations.columns[name] for name in names]
     if result.prior.has_labels:
         given = pd.Categorical.from_codes(result.prior.labels, result.prior.classes)
-        columns.append(pd.Series(given, name="given label"))
+        columns.append(pd.Series(given, name=_GIVEN))
     tracks = [
         _groups(column, rows, result.cluster_names)
         if holds_groups(column)
@@ -58,10 +58,20 @@ def tracks_of(findings: Findings, rows: Array) -> list[Track]:
     return [*tracks, _measure(confidence, rows, 0, 1)]
 
 
+def _closest(findings: Findings) -> list[str]:
+    """Pick the most associated annotations, but no recoding of another, nor one of many groups."""
+    tested = findings.associations.dropna(subset="q")
+    names = tested["annotation"][~tested[["samples", "effect", "p"]].round(9).duplicated()]
+    columns = (findings.annotations.columns[name] for name in names)
+    legible = (each for each in columns if not holds_groups(each) or each.nunique() <= _MAX_GROUPS)
+    return [each.name for each in legible][:_AUTOMATIC_TRACKS]
+
+
 def _groups(column: pd.Series, rows: Array, clusters: Sequence[str]) -> Track:
     """Colour the commonest groups. Groups that are all names of clusters take their colours."""
     levels = list(column.cat.categories)
-    if column.name == "given label" or (set(levels) <= set(clusters) and not levels[0].isdigit()):
+    numbered = column.name != _GIVEN and any(map(str.isdigit, levels))  # batch 1 is not cluster 1
+    if set(levels) <= set(clusters) and not numbered:
         colours = {level: look_of(clusters.index(level)).colour for level in levels}
         keys = {}
     else:
