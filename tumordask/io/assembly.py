@@ -61,14 +61,15 @@ def _with_every_gene_named(by_gene: Grid) -> Grid:
     """Give a gene without a symbol its other id, as cBioPortal has one, or else its number."""
     if by_gene.rows is None:
         return by_gene
-    genes = by_gene.rows.copy()
-    nameless = [at for at, name in enumerate(genes) if name.strip() in ("", "NA")]
+    genes = [name.strip() for name in by_gene.rows]
+    nameless = [at for at, name in enumerate(genes) if name in ("", "NA")]
     spare = next((cells for name, cells in by_gene.row_notes.items() if heads_genes(name)), None)
     for at in nameless:
         other = spare[at].strip() if spare else ""
         genes[at] = f"unnamed_{at + 1}" if other in ("", "NA", "0") else other
     text = f"{counted(len(nameless), 'gene')} had no name: {listed(genes[at] for at in nameless)}."
-    return replace(by_gene, rows=genes).noting(text) if nameless else by_gene
+    named = replace(by_gene, rows=genes)
+    return named.noting(text) if nameless else named
 
 
 def _without_descriptions(by_sample: Grid) -> Grid:
@@ -96,4 +97,4 @@ def _sample_ids(by_sample: Grid) -> list[str]:
         if not name.strip():
             after = f", after {quoted(by_sample.rows[at - 1])}," if at else ""
             raise InputError(f"sample number {at + 1}{after} has values, but no id.")
-    return by_sample.rows
+    return [name.strip() for name in by_sample.rows]

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from tumordask.io.cells import MISSING, is_number
 from tumordask.io.columns import holds_text
-from tumordask.io.delimited import cells_of, is_blank, is_comment
+from tumordask.io.delimited import cells_of, is_blank, is_comment, numbered_rows
 from tumordask.io.files import Lines
 from tumordask.io.headings import describes_samples
 from tumordask.io.layout import Layout, Row
@@ -120,10 +120,10 @@ def _parse_clean(block: list[str], body: Body) -> bool:
 
 def _parse_by_cell(block: list[str], offset: int, body: Body, named: tuple[str, ...]) -> None:
     layout = body.layout
-    for number, line in enumerate(block, offset + 1):
-        row = cells_of(line, layout.separator)
-        if is_blank(row) or _is_note(row, layout):
+    for taken, row in numbered_rows(block, layout.separator):
+        if _is_note(row, layout):
             continue
+        number = offset + taken
         row = _fitted(row, layout.width, number)
         cells = [row[column] for column in layout.value_columns]
         try:
@@ -145,9 +145,8 @@ def _is_note(row: Row, layout: Layout) -> bool:
     """Whether a line that is unlike the others is a comment, or a sentence below the table."""
     if len(row) == layout.width:
         return is_comment(row) and holds_text(row[1:])
-    return is_comment(row) or (
-        " " in row[0].strip() and len(row) < 4 and not any(map(is_number, row))
-    )
+    is_sentence = len(row[0].split()) > 2 or ": " in row[0]
+    return is_comment(row) or (is_sentence and not any(map(is_number, row)))
 
 
 def _fitted(row: Row, width: int, number: int) -> Row:

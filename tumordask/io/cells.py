@@ -1,6 +1,9 @@
 """What the text of one cell means: a number, nothing, or a word."""
 
 import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from numbers import Real
 
 # As R, Excel, Stata, SAS and Python write a value that is not there.
@@ -53,6 +56,18 @@ def as_text(value: object) -> str:
 def folded(text: object) -> str:
     """Reduce a heading or a keyword to its letters and digits: "Must Link" is "mustlink"."""
     return "".join(filter(str.isalnum, str(text).casefold()))
+
+
+def spelling_key(text: str) -> str:
+    """Reduce a name to what typing does not vary. Unlike `folded`, it keeps ER+ and ER- apart."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def usual_spellings(names: Iterable[str]) -> dict[str, str]:
+    """Map each name to its commonest spelling: "luma" and "LumA." to "LumA"."""
+    keys = {name: spelling_key(name).rstrip(".") for name, _ in Counter(names).most_common()}
+    usual = {key: name for name, key in reversed(keys.items())}
+    return {name: usual[key] for name, key in keys.items()}
 
 
 def escaped(text: str) -> str:

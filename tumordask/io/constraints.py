@@ -22,7 +22,8 @@ _CANNOT = (
     "donotlink", "different", "apart", "dissimilar",
 )  # fmt: skip
 _RELATIONS = dict.fromkeys(_MUST, True) | dict.fromkeys(_CANNOT, False)
-_ANSWERS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}  # fmt: skip
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True)
+_ANSWERS |= dict.fromkeys(("no", "n", "false", "0"), False)
 _UNDECIDED = ("", "unsure", "notsure", "skip", "dontknow")
 _RELATION_HEADINGS = ("relation", "relationship", "constraint", "answer")
 _QUESTION_HEADINGS = ("same", "sameclass", "samesubtype", "mustlink")
@@ -61,7 +62,8 @@ def pairs_of(
         pairs = np.concatenate([pairs, _positions(table, samples, skip_unknown, notices)])
         same = np.concatenate([same, np.array(table.same, bool)])
         if table.n_blank:
-            text = f"Skipped {counted(table.n_blank, 'row')} of {table.path.name} with a blank relation."  # fmt: skip
+            rows = counted(table.n_blank, "row")
+            text = f"Skipped {rows} of {table.path.name} with a blank relation."
             notices.append(Notice(text, warning=not table.same))
     known = (pairs >= 0).all(axis=1)
     return pairs[known & same], pairs[known & ~same], notices

@@ -1,9 +1,9 @@
 """Files that hold one sample each (HTSeq, STAR, GDC, Salmon, kallisto, RSEM), and their folders."""
 
-import os.path
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -158,8 +158,8 @@ def _stem(path: Path) -> str:
 
 def _names(paths: list[Path]) -> list[str]:
     """Name samples by their files or, where those are all alike, by their folders."""
-    shared_ending = os.path.commonprefix([path.name[::-1] for path in paths])[::-1]
-    cut = len(shared_ending.partition(".")[2]) + 1 if "." in shared_ending else 0
+    parts = zip(*(path.name.split(".")[:0:-1] for path in paths), strict=False)
+    cut = sum(len(alike[0]) + 1 for alike in takewhile(lambda alike: len(set(alike)) == 1, parts))
     for names in (
         [_TOOL_ENDING.sub("", path.name[:-cut]) if cut else _stem(path) for path in paths],
         [path.name for path in paths],

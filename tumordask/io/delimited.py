@@ -3,8 +3,11 @@
 import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from tumordask.io.cells import is_text
+from tumordask.values.errors import InputError
+from tumordask.values.wording import quoted
 
 # On a tie the earlier wins: a table with semicolons has commas too, as its decimal marks.
 _SEPARATORS = "\t;,| "
@@ -14,6 +17,26 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.strip() for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator == " ")
+
+
+def numbered_rows(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row that is not blank, after the number of lines taken up to its end."""
+    reader: Any = split(lines, separator)
+    for row in reader:
+        if any(_swallows_rows(cell, separator) for cell in row[:10]):
+            raise InputError(f"a quotation mark is not closed, in the row of {quoted(row[0])}.")
+        if not is_blank(row):
+            yield reader.line_num, row
+
+
+def _swallows_rows(cell: str, separator: str) -> bool:
+    """Whether a quoted cell runs over a line break that follows a value."""
+    first_line, line_break, _ = cell.partition("\n")
+    return (
+        bool(line_break)
+        and separator in first_line
+        and not is_text(first_line.split(separator)[-1])
+    )
 
 
 def cells_of(line: str, separator: str) -> list[str]:
@@ -49,8 +72,9 @@ def _evenness(lines: list[str], separator: str) -> float:
     even = [row for row in rows if len(row) == width > 1]
     cells = [cell for row in even for cell in row[-20:]]
     mostly_numbers = 2 * sum(map(is_text, cells)) < len(cells)
+    score = len(even) / len(lines) * (1 + mostly_numbers)
     # Names have spaces in them, so a space needs more evidence than the other marks.
-    return len(even) / len(lines) * (1 + mostly_numbers) * (0.6 if separator == " " else 1)
+    return score if separator != " " else 0.6 * score * (2 * len(even) > len(lines))
 
 
 def is_comment(row: list[str]) -> bool:

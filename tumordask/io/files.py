@@ -36,7 +36,9 @@ def reading(path: Path) -> Iterator[None]:
         cause = str(getattr(error, "strerror", None) or error)
         if cause.startswith("Cannot read "):  # a file inside the folder `path` has been named
             raise
-        raise InputError(f"Cannot read {path}: {cause.rstrip('.')}.") from error
+        raise InputError(
+            f"Cannot read {path}: {cause}{'' if cause[-1:] in '.?' else '.'}"
+        ) from error
 
 
 @contextmanager

@@ -1,19 +1,20 @@
 """Matches ids across the damage that R, spreadsheets and typing do to them."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from tumordask.io.cells import unescaped
+from tumordask.io.cells import spelling_key, unescaped
 from tumordask.io.patients import Barcode, tcga_barcode
 from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError
 from tumordask.values.notice import Notice
 from tumordask.values.wording import counted, listed, quoted
+
+_DATA_FILE = re.compile(r"(.+?)(?:[._]?(?:sorted|aligned[\w.]*))?\.(?:bam|cram|sam|cel)(?:\.gz)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Match:
 
 
 def _loose(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", unescaped(text.strip())).casefold().split())
+    return spelling_key(unescaped(text.strip()))
 
 
 def _as_r_name(text: str) -> str:
@@ -48,10 +49,7 @@ def _as_number(text: str) -> str:
 
 
 def _file_stem(text: str) -> str:
-    found = re.fullmatch(
-        r"(?:.*[/\\])?(.+?)(?:[._](?:sorted|aligned.*))?\.(?:bam|cram|sam|cel)(?:\.gz)?",
-        _loose(text),
-    )
+    found = _DATA_FILE.fullmatch(_loose(text).replace("\\", "/").rpartition("/")[2])
     return found[1] if found else _loose(text)
 
 

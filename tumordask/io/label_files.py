@@ -1,13 +1,12 @@
 """Known classes from files: tables, CLS, or a column of the annotations."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
-from tumordask.io.cells import folded
+from tumordask.io.cells import folded, spelling_key, usual_spellings
 from tumordask.io.files import Lines, format_suffix, open_text
 from tumordask.io.gct import read_cls
 from tumordask.io.headings import heads_ids
@@ -39,7 +38,7 @@ def load_labels(path: Path) -> SampleTable | ClassList:
 def labels_of(
     sources: Sequence[SampleTable | ClassList], column: str | None, cohort: Cohort
 ) -> tuple[Labels, list[Notice]]:
-    """Join the labels of the sources, or take them from the annotation `column` if there is none."""
+    """Join the labels of the sources; without any, take the annotation `column`."""
     notices: list[Notice] = []
     labels: Labels = [None] * len(cohort.samples)
     if column is not None and not sources:
@@ -106,28 +105,25 @@ def _label_column(table: pd.DataFrame, key: str, source: str) -> str:
 
 
 def _corrections(earlier: Labels, later: Labels, source: str, samples: list[str]) -> list[Notice]:
-    rows = zip(samples, earlier, later, strict=True)
-    changed = [sample for sample, old, new in rows if old and new and _key(old) != _key(new)]
-    text = f"{source} replaces the earlier label of {counted(len(changed), 'sample')}: {listed(changed)}."
+    changed = [
+        sample
+        for sample, old, new in zip(samples, earlier, later, strict=True)
+        if old and new and spelling_key(old) != spelling_key(new)
+    ]
+    text = f"{source} replaces the earlier label of {listed(changed)}."
     return [Notice(text, warning=True)] if changed else []
 
 
-def _key(label: str) -> str:
-    return " ".join(label.casefold().split())
-
-
 def _one_spelling(labels: Labels, notices: list[Notice]) -> Labels:
-    """Take "LumA" and "luma" for one class, and spell it in the commoner way."""
-    spellings = [name for name, _ in Counter(filter(None, labels)).most_common()]
-    chosen = {_key(name): name for name in reversed(spellings)}
-    if merged := [name for name in spellings if chosen[_key(name)] != name]:
+    usual = usual_spellings(filter(None, labels))
+    if merged := [name for name in usual if usual[name] != name]:
         text = f"Taken as other spellings of a class: {listed(merged)}."
         notices.append(Notice(text, warning=True))
-    return [label and chosen[_key(label)] for label in labels]
+    return [label and usual[label] for label in labels]
 
 
 def repeats_labels(column: pd.Series, labels: list[str]) -> bool:
     """Whether an annotation is the known labels again, give or take a few corrections."""
-    cells = (as_label(cell) or "" for cell in column)
-    agreeing = sum(_key(cell) == _key(label) for cell, label in zip(cells, labels, strict=True))
+    cells = (spelling_key(as_label(cell) or "") for cell in column)
+    agreeing = sum(cell == spelling_key(label) for cell, label in zip(cells, labels, strict=True))
     return agreeing > 0.8 * len(labels)

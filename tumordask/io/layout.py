@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tumordask.io.cells import is_number, is_text
 from tumordask.io.columns import are_numbered_ids, holds_text, sort_columns
-from tumordask.io.delimited import cells_of, find_separator, is_blank, is_comment, usual_width
+from tumordask.io.delimited import find_separator, is_blank, is_comment, numbered_rows, usual_width
 from tumordask.io.files import Lines
 from tumordask.io.headings import heads_ids
 from tumordask.io.limits import check_size
@@ -40,9 +40,7 @@ def find_layout(lines: Lines, named: Sequence[str] = (), samples: Sequence[str] 
     """Take the lines up to the header. `named` are annotations, and `samples` are known ids."""
     head = lines.take(120, 2**19, least_lines=12)
     separator = find_separator(head)
-    rows = {
-        at: row for at, line in enumerate(head) if not is_blank(row := cells_of(line, separator))
-    }
+    rows = {taken - 1: row for taken, row in numbered_rows(head, separator)}
     if not rows:
         raise InputError("it is empty.")
     width = usual_width([row for row in rows.values() if not is_comment(row)])

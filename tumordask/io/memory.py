@@ -44,7 +44,8 @@ def make_cohort(
     for count, what in zip(values.shape, ("sample(s)", "feature(s)"), strict=True):
         if count == 0:  # scikit-learn's own words, which its users search for
             raise InputError(
-                f"Found array with 0 {what} (shape={values.shape}) while a minimum of 1 is required."
+                f"Found array with 0 {what} (shape={values.shape}) "
+                "while a minimum of 1 is required."
             )
     sample_ids = samples or list(map(str, range(values.shape[0])))
     gene_ids = genes or list(map(str, range(values.shape[1])))

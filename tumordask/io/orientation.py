@@ -18,7 +18,8 @@ from tumordask.values.wording import listed, quoted
 
 _SAMPLE_ID = re.compile(
     r"(?:TCGA|TARGET|GTEX|MB|ACH|C3[LN])[-._]\w|GSM\d|[SED]R[RSX]\d{5}|(?:.*[-_.])?[ACGT]{12}"
-    r"|(?:sample|patient|tumou?r|case|subject|donor|cell|pt|s)[-._ ]?\d+(?:$|[-._ ])|.*\.(?:bam|cel)\b",
+    r"|(?:sample|patient|tumou?r|case|subject|donor|cell|pt|s)[-._ ]?\d+(?:$|[-._ ])"
+    r"|.*\.(?:bam|cel)\b",
     re.IGNORECASE,
 )
 _GENE_ID = re.compile(

@@ -45,12 +45,17 @@ def patient_column(annotations: pd.DataFrame) -> str | None:
 
 
 def patients_of(samples: Sequence[str], annotations: pd.DataFrame | None = None) -> list[str]:
-    """Return each sample's patient: from an annotation, else its barcode, else the sample itself.
+    """Return each sample's patient: by its TCGA barcode, else an annotation, else its own id.
 
     `annotations` has one row for each of `samples`, in order.
     """
     stated = [None] * len(samples)
     if annotations is not None and (column := patient_column(annotations)) is not None:
         stated = annotations[column].tolist()
-    ids = [s if is_unknown(p) else as_text(p) for s, p in zip(samples, stated, strict=True)]
-    return [barcode.patient if (barcode := tcga_barcode(each)) else each for each in ids]
+    return [_patient(sample, patient) for sample, patient in zip(samples, stated, strict=True)]
+
+
+def _patient(sample: str, stated: object) -> str:
+    name = sample if is_unknown(stated) else as_text(stated)
+    barcode = tcga_barcode(sample) or tcga_barcode(name)
+    return barcode.patient if barcode else name

@@ -1,24 +1,28 @@
 """Small tables: labels, pairs, annotations and manifests in, and every CSV file out."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import IO
 
 import pandas as pd
 
-from tumordask.io.cells import as_text, escaped, is_unknown, unescaped
+from tumordask.io.cells import as_text, escaped, is_unknown, unescaped, usual_spellings
 from tumordask.io.delimited import find_separator, is_blank, split, usual_width
 from tumordask.io.files import PARQUET, Lines, format_suffix, reading
 from tumordask.io.limits import MAX_TABLE_CELLS, check_limit
+from tumordask.io.notation import find_notation
 from tumordask.io.workbook import open_lines
 from tumordask.values.errors import InputError
 from tumordask.values.wording import quoted
 
 Rows = dict[int, list[str]]  # the cells of each row, by the number of its line
-_PLAIN_NUMBER = re.compile(r"[-+]?(?!0\d)(\d{1,15}([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
+_NUMERIC_ID = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # a float would not give its text back
+_MOST_CATEGORIES = 30  # more distinct values are names, which may differ in case alone
 
 
 def read_table(path: str | PathLike[str], *, header: bool = True) -> pd.DataFrame:
@@ -90,11 +94,17 @@ def as_annotations(columns: dict[str, list[str]], samples: list[str]) -> pd.Data
 
 
 def _typed(cells: list[str], index: pd.Index) -> pd.Series:
-    known = {cell: cell.strip() for cell in set(cells) if not is_unknown(cell)}
-    if all(map(_PLAIN_NUMBER.fullmatch, known.values())):  # "007" is an id, and stays text
-        numbers = {cell: float(text.replace(",", ".")) for cell, text in known.items()}
-        return pd.Series([numbers.get(cell) for cell in cells], index, dtype=float)
-    return pd.Series([known.get(cell, float("nan")) for cell in cells], index, dtype=object)
+    known = {cell: cell.strip() for cell in dict.fromkeys(cells) if not is_unknown(cell)}
+    if not any(map(_NUMERIC_ID.fullmatch, known.values())):
+        with suppress(ValueError):  # text, or numbers whose decimal mark is in doubt
+            notation = find_notation(list(known.values())[:1000], ",")
+            numbers = {cell: notation.number(text) for cell, text in known.items()}
+            if all(map(math.isfinite, numbers.values())):
+                return pd.Series([numbers.get(cell) for cell in cells], index, dtype=float)
+    if len(known) <= _MOST_CATEGORIES:
+        usual = usual_spellings(known[cell] for cell in cells if cell in known)
+        known = {cell: usual[text] for cell, text in known.items()}
+    return pd.Series([known.get(cell, math.nan) for cell in cells], index, dtype=object)
 
 
 def _escape(cell: object) -> object:

@@ -47,7 +47,8 @@ def _sheet_as_text(stored: io.BytesIO, wanted: str | None) -> tuple[IO[str], lis
         book = calamine.CalamineWorkbook.from_filelike(stored)
         if wanted is not None and wanted not in book.sheet_names:
             raise InputError(f"it has no sheet {quoted(wanted)}, only {listed(book.sheet_names)}.")
-        sheets = map(book.get_sheet_by_name, [wanted] if wanted else book.sheet_names)
+        names = [wanted] if wanted else book.sheet_names
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         sheet = max(sheets, key=lambda each: each.height * each.width)
         text = io.StringIO()
         writer = csv.writer(text, delimiter="\t", lineterminator="\n")

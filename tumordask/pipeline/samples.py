@@ -77,9 +77,10 @@ def _matching(choice: str, table: pd.DataFrame) -> Array:
     cells = list(map(_spelling, column))
     values = [parts[3]] if _spelling(parts[3]) in cells else parts[3].split(",")
     if absent := [value for value in values if _spelling(value) not in cells]:
+        present = listed(map(as_text, column.value_counts().index), 12) or "all unknown"
         raise InputError(
             f"No sample has {quoted(column.name)} equal to {listed(absent)}. "
-            f"Its values are {listed(map(as_text, column.value_counts().index), 12) or 'all unknown'}."
+            f"Its values are {present}."
         )
     return np.isin(cells, list(map(_spelling, values)))
 
@@ -102,7 +103,7 @@ def _normal_tissue(cohort: Cohort) -> str | None:
         return None
     return (
         f"The TCGA barcodes mix {counted(tissues['normal'], 'normal sample')} with "
-        f"{counted(tissues['tumour'], 'tumour')}, and normal tissue will form a cluster of its own. "
+        f"{counted(tissues['tumour'], 'tumour')}, and normal tissue tends to cluster apart. "
         "To cluster the tumours alone, pass --keep-samples tcga_tissue=tumour."
     )
 

@@ -77,6 +77,6 @@ class Reading:
 
     @property
     def named_annotations(self) -> tuple[str, ...]:
-        """The names that the user has said are annotations, should the expression table have them."""
+        """The names that are annotations by the user's word, if the expression table has them."""
         own_labels = [self.label_column] if self.label_column and not self.labels else []
         return (*self.annotation_columns, *own_labels)
