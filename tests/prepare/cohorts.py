@@ -14,7 +14,7 @@ def prepared(values, **options):
 
 def named(values, gene="G{}"):
     return pd.DataFrame(
-        values,
+        np.array(values),
         index=[f"S{row}" for row in range(len(values))],
         columns=[gene.format(column) for column in range(values.shape[1])],
     )

@@ -53,7 +53,7 @@ def test_a_constant_gene_is_left_out_although_depth_would_make_it_vary():
 
 def test_empty_and_constant_samples_are_left_out_by_name():
     reads = counts()[0]
-    reads[1], reads[2], reads[3, 20:], reads[4, 20:], reads[5] = 0, np.nan, 0, np.nan, 3
+    reads[1], reads[2], reads[3, 20:], reads[4, 400:], reads[5] = 0, np.nan, 0, np.nan, 3
     result = prepared(named(reads))
     np.testing.assert_array_equal(result.rows, [0, *range(6, 80)])
     warnings = [notice.text for notice in result.notices if notice.warning]

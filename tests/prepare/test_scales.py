@@ -58,7 +58,7 @@ def test_logged_counts_are_not_logged_twice():
     [
         (LOGS, "log"),
         (LOGS[:, :12].copy(), "log"),
-        (np.maximum(LOGS, 7), "log"),
+        (np.maximum(LOGS[:, LOGS.mean(axis=0) > 7], 7).copy(), "log"),
         ((LOGS - LOGS.mean(axis=0)) / LOGS.std(axis=0), "as-is"),
         (((LOGS - LOGS.mean(axis=0)) / LOGS.std(axis=0)).clip(-2, 10), "as-is"),
         (LOGS - LOGS.mean(axis=0) + np.float32(6) * (np.arange(60)[:, None] % 3 > 0), "log"),
@@ -85,6 +85,13 @@ def test_floored_whole_intensities_are_not_counts():
     assert result.recipe.scale.name == "intensities"
     kept = intensities[:, result.recipe.chosen]
     np.testing.assert_allclose(result.values, np.log2(kept), atol=1e-5)
+
+
+def test_very_sparse_counts_are_counts_but_calls_of_0_1_2_are_left_alone():
+    calls = np.random.default_rng(0).binomial(2, 0.05, (100, 2000))
+    assert prepared(calls).recipe.scale.name == "as-is"
+    calls[1, 1] = 25
+    assert prepared(calls).recipe.scale.name == "counts"
 
 
 def test_negative_intensities_are_floored_at_the_noise():

@@ -33,7 +33,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    predicting, reading = (from_text(group, vars(arguments)) for group in (Predicting, Reading))
+    predicting = from_text(Predicting, vars(arguments))
+    reading = from_text(Reading, vars(arguments))
     output = arguments.output
     if output is not None:
         _check_output(output)

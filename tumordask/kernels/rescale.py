@@ -6,6 +6,7 @@ import numpy as np
 
 from tumordask.kernels.depth import remove_depth_trends
 from tumordask.kernels.logs import abundances, to_log
+from tumordask.kernels.scale import LARGEST_LOG
 from tumordask.values.arrays import Array
 from tumordask.values.prepared import UNLOGGED, Recipe, Scale
 
@@ -23,6 +24,15 @@ def repeat_recipe(block: Array, recipe: Recipe) -> Array:
     values = to_log(block, recipe.scale, np.maximum(sizes, 1e-30), recipe.chosen)
     remove_depth_trends(values, recipe)
     return values
+
+
+def may_be_logged(block: Array, recipe: Recipe) -> Array:
+    """Say which samples look like logarithms, where the run's counts or TPM did not."""
+    name, top = recipe.scale.name, 0 if recipe.profile is None else recipe.profile.max()
+    if name != "counts" and (name != "tpm" or 1 < top <= LARGEST_LOG):
+        return np.zeros(len(block), bool)
+    highest = np.fmax.reduce(block, axis=1)
+    return (highest > 1) & (highest <= LARGEST_LOG) & (block > np.floor(block)).any(axis=1)
 
 
 def conversions(recipe: Recipe) -> dict[str, Conversion]:
@@ -59,7 +69,7 @@ def _converter(reading: Scale, recipe: Recipe) -> Conversion:
 
 
 def _brightness(linear: Array, recipe: Recipe) -> Array:
-    """Return the factor between each sample's units and the run's, from the better half of genes."""
+    """Return the factor between each sample's units and the run's, from the brighter genes."""
     bright = recipe.means >= np.median(recipe.means)
     gaps = np.log2(linear[:, recipe.chosen[bright]]) - recipe.means[bright]
     finite = np.isfinite(gaps)

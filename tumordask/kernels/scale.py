@@ -21,14 +21,17 @@ def value_grid(blocks: GeneBlocks, rows: Array) -> Array:
     return np.vstack([block.take(columns, axis=1) for _, block in blocks.over(picked)])
 
 
-def recognise(grid: Array, name: str = "auto") -> Scale:
-    """Return the scale of a (samples, genes) grid of values, or complete the one that is named."""
+def recognise(grid: Array, name: str = "auto", highest: float = 0.0) -> Scale:
+    """Return the scale of a (samples, genes) grid of values, or complete the one that is named.
+
+    `highest` is the largest value of the whole table, which a grid of sparse counts can miss.
+    """
     values = np.sort(grid[np.isfinite(grid)])
     positive = values[np.searchsorted(values, np.float32(0), "right") :]
     if not len(positive):
         return Scale("as-is" if name == "auto" else name, pseudocount=1.0)
     if name == "auto":
-        name = _name(grid, values, positive)
+        name = _name(grid, values, positive, max(highest, values[-1]))
     if name == "intensities":
         return Scale(name, floor=_noise_floor(values, positive))
     if name == "log-counts":
@@ -67,10 +70,13 @@ def depth_shows(grid: Array, scale: Scale) -> bool:
     return bool(shifts.var() > 0.1 * rest and levels.var() > rest)
 
 
-def _name(grid: Array, values: Array, positive: Array) -> str:
+def _name(grid: Array, values: Array, positive: Array, highest: float) -> str:
     negative = np.searchsorted(values, np.float32(0)) / len(values)
-    if negative == 0 and _are_counts(values):
-        return "counts"
+    whole = negative == 0 and np.array_equal(values, np.rint(values))
+    if whole and values[0] <= 1:
+        return "counts" if highest > 2 else "as-is"  # 0, 1 and 2 alone are calls or genotypes
+    if whole and highest > LARGEST_LOG and _share_at_lowest(values) < 0.02:
+        return "counts"  # of well expressed genes; array intensities would pile up on a floor
     if negative < 0.4 and _are_unlogged(positive):
         return "tpm" if values[0] == 0 else "intensities"
     if values[-1] > LARGEST_LOG or grid.shape[1] < MIN_PANEL:
@@ -78,15 +84,6 @@ def _name(grid: Array, values: Array, positive: Array) -> str:
     if _are_logged_counts(grid, values):
         return "log-counts"
     return "log" if negative < 0.3 or _genes_have_levels(grid) else "as-is"
-
-
-def _are_counts(values: Array) -> bool:
-    """Whole numbers, unless they are piled on a floor above 1, as array intensities are."""
-    if not np.array_equal(values, np.rint(values)):
-        return False
-    if values[0] <= 1:
-        return bool(values[-1] > 2)  # 0, 1 and 2 alone are calls or genotypes
-    return bool(values[-1] > LARGEST_LOG and _share_at_lowest(values) < 0.02)
 
 
 def _are_unlogged(positive: Array) -> bool:

@@ -13,7 +13,7 @@ SCALE_WORDS = {
     "tpm": "unlogged abundances (TPM, FPKM, fractions or fractional counts)",
     "intensities": "unlogged intensities",
     "log-counts": "already logged counts or abundances",
-    "log": "already logged values",
+    "log": "already logged expression",
     "as-is": "z-scores, log ratios or other values that need no logarithm",
 }
 _RULES = {  # what is counted, and the sentence
@@ -27,7 +27,7 @@ _RULES = {  # what is counted, and the sentence
     "missing_genes": ("gene", "Left out {} missing in more than {share:.0%} of the samples."),
     "constant_genes": ("constant gene", "Left out {}."),
     "variable_genes": ("most variable gene", "Kept the {} of {usable:,}."),
-    "all_genes": ("gene", "Kept every usable gene: {}."),
+    "all_genes": ("gene", "Kept the {} that can be used."),
     "filled_values": ("missing value", "Filled in the gene's mean for {}."),
 }
 _WARNINGS = ("unknown_listed_genes", "empty_samples", "constant_samples")

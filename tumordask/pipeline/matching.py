@@ -24,7 +24,7 @@ def gene_positions(cohort: Cohort, recipe: Recipe, probes: Probes = None) -> Arr
         if len(cohort.genes) != len(recipe.columns):  # in scikit-learn's words
             raise InputError(
                 f"X has {len(cohort.genes)} features, but TumorClustering is expecting "
-                f"{len(recipe.columns)} features as input. Genes without ids are matched by position."
+                f"{len(recipe.columns)} features as input. Genes without ids match by position."
             )
         return recipe.columns
     if probes is None and cohort.genes == recipe.genes:
@@ -38,7 +38,7 @@ def gene_positions(cohort: Cohort, recipe: Recipe, probes: Probes = None) -> Arr
 
 
 def in_run_terms(cohort: Cohort, recipe: Recipe, probes: Probes) -> Cohort:
-    """Return the cohort with each gene named by its position in the run, or else by "+" and its id."""
+    """Name each gene by its position in the run, or else by "+" and its id."""
     places = gene_positions(cohort, recipe, probes).tolist()
     genes = [
         str(place) if place >= 0 else f"+{gene}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tumordask.kernels.rescale import conversions
+from tumordask.kernels.rescale import conversions, may_be_logged
 from tumordask.kernels.scale import MIN_PANEL
 from tumordask.pipeline.caller import Caller
 from tumordask.pipeline.platform import Platform, gene_gains
@@ -61,25 +61,28 @@ class Placer:
         return placed
 
     def _reconciled(self, block: Array, converted: Counter[str]) -> tuple[Array, Array]:
-        """Read a far sample on another scale, if that alone brings it in among the run's samples."""
-        novelty = self._caller.novelty
+        """Read an odd sample on another scale, if that alone makes it like the run's samples."""
+        far = self._caller.novelty.far
         centred, distances = self._centred(block)
-        far = np.flatnonzero(distances > novelty.far)
-        bars = np.minimum(distances[far] / 1.5, novelty.far)
-        readings = np.full(len(far), "", object)
-        for name, convert in conversions(self._platform.recipe).items() if len(far) else ():
+        suspect = self._tilted(centred) | may_be_logged(block, self._platform.recipe)
+        odd = np.flatnonzero((distances > far) | suspect)
+        bars = np.minimum(distances / np.where(suspect, 1.05, 1.5), far)[odd]
+        readings = np.full(len(odd), "", object)
+        for name, convert in conversions(self._platform.recipe).items() if len(odd) else ():
             with np.errstate(all="ignore"):  # a wrong reading overflows, and so loses
-                other, closer = self._centred(convert(block[far]))
-            better = (closer < bars) & self._keeps_levels(other)
-            centred[far[better]], distances[far[better]] = other[better], closer[better]
+                other, closer = self._centred(convert(block[odd]))
+            better = (closer < bars) & ~self._tilted(other)
+            centred[odd[better]], distances[odd[better]] = other[better], closer[better]
             bars[better], readings[better] = closer[better] / 1.02, name
         converted.update(filter(None, readings))
         return centred, distances
 
-    def _keeps_levels(self, centred: Array) -> Array:
-        """Squashing any sample brings it nearer; the right scale also restores its genes' levels."""
+    def _tilted(self, centred: Array) -> Array:
+        """Say which samples stretch or squash the genes' levels, as a wrong scale does."""
         levels = (self._origin - self._origin.mean()) * self._gains
-        return np.abs(centred @ levels) <= 0.25 * levels @ levels
+        spread = levels @ levels
+        usual = np.abs(levels) @ self._caller.deviations / 2  # ample for any real sample
+        return np.abs(centred @ levels) > max(spread / 4, usual)
 
     def _centred(self, block: Array) -> tuple[Array, Array]:
         with np.errstate(all="ignore"):  # values on another scale overflow when they are unlogged

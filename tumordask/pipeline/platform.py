@@ -96,7 +96,7 @@ def _overlap(found: int, cohort: Cohort, recipe: Recipe, least: float) -> Notice
     if not found or share < least:
         raise InputError(
             f"Only {count} are in the data, but at least {least:.0%} are needed (--min-overlap). "
-            f"The run has ids like {listed((recipe.genes[each] for each in recipe.chosen[:3]), 3)}, "
+            f"The run has ids like {listed(recipe.genes[each] for each in recipe.chosen[:3])}, "
             f"and the data like {listed(cohort.genes[:3])}. --probes takes a table between them."
         )
     how = "id" if cohort.named_genes and recipe.named_genes else "position"

@@ -7,11 +7,11 @@ import numpy as np
 from tumordask.kernels.blocks import GeneBlocks, row_blocks
 from tumordask.kernels.depth import knots_for, remove_depth_trends
 from tumordask.kernels.logs import to_log
-from tumordask.kernels.scale import MIN_PANEL, depth_shows, recognise, value_grid
+from tumordask.kernels.scale import MIN_PANEL, depth_shows, value_grid
 from tumordask.kernels.survey import GeneSurvey, survey_depths, survey_genes
 from tumordask.pipeline.gene_ids import distinct_genes, listed_genes
 from tumordask.pipeline.ledger import Ledger
-from tumordask.pipeline.screening import check_scale, screen_samples
+from tumordask.pipeline.screening import checked_scale, screen_samples
 from tumordask.values.arrays import Array
 from tumordask.values.cohort import Cohort
 from tumordask.values.errors import InputError
@@ -29,7 +29,7 @@ def prepare(cohort: Cohort, preparing: Preparing) -> Prepared:
     blocks = GeneBlocks(cohort.values, targets, len(genes))
     rows, samples = screen_samples(blocks, cohort.samples, preparing.min_detected, ledger)
     grid = value_grid(blocks, rows)
-    scale = check_scale(recognise(grid, preparing.scale), samples, preparing)
+    scale = checked_scale(grid, samples, preparing)
     totals = sizes = profile = None
     if preparing.depth == "remove" or (preparing.depth == "auto" and depth_shows(grid, scale)):
         totals, shares = survey_depths(blocks, rows, scale)

@@ -1,11 +1,9 @@
 """Which samples are usable, and whether the values can be what they are said to be."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from tumordask.kernels.blocks import GeneBlocks
-from tumordask.kernels.scale import LARGEST_LOG, MIN_PANEL
+from tumordask.kernels.scale import LARGEST_LOG, MIN_PANEL, recognise
 from tumordask.kernels.survey import SampleSurvey, survey_samples
 from tumordask.pipeline.ledger import Ledger
 from tumordask.values.arrays import Array
@@ -18,7 +16,7 @@ _LARGEST_VALUE = 1e15  # sums of squares must fit in float32
 
 
 def screen_samples(
-    blocks: GeneBlocks, samples: Sequence[str], min_detected: float, ledger: Ledger
+    blocks: GeneBlocks, samples: list[str], min_detected: float, ledger: Ledger
 ) -> tuple[Array, SampleSurvey]:
     """Return the positions of the samples that have something to cluster on, and the survey."""
     survey = finite_survey(blocks, samples)
@@ -26,6 +24,8 @@ def screen_samples(
     if blocks.width >= MIN_PANEL and survey.detected.any():
         typical = np.median(survey.detected[survey.detected > 0])
         empty |= survey.detected < max(min_detected * typical, 1)
+        if min_detected:  # mostly filled in, a sample would pass for an average one
+            empty |= survey.measured < np.median(survey.measured) / 2
         constant = ~empty & (survey.lowest == survey.highest)
     rows = np.flatnonzero(~empty & ~constant)
     if not len(rows):
@@ -37,7 +37,7 @@ def screen_samples(
     return rows, survey
 
 
-def finite_survey(blocks: GeneBlocks, samples: Sequence[str]) -> SampleSurvey:
+def finite_survey(blocks: GeneBlocks, samples: list[str]) -> SampleSurvey:
     """Survey the samples, and refuse those with an infinite value."""
     survey = survey_samples(blocks)
     beyond = np.flatnonzero(np.maximum(survey.highest, -survey.lowest) > _LARGEST_VALUE)
@@ -49,9 +49,10 @@ def finite_survey(blocks: GeneBlocks, samples: Sequence[str]) -> SampleSurvey:
     return survey
 
 
-def check_scale(scale: Scale, survey: SampleSurvey, preparing: Preparing) -> Scale:
-    """Refuse a stated scale that the values contradict."""
+def checked_scale(grid: Array, survey: SampleSurvey, preparing: Preparing) -> Scale:
+    """Recognise the scale, or refuse a stated one that the values contradict."""
     lowest, highest = np.fmin.reduce(survey.lowest), np.fmax.reduce(survey.highest)
+    scale = recognise(grid, preparing.scale, highest)
     if preparing.scale in ("counts", "tpm") and lowest < 0:
         raise InputError(f"scale is {scale.name}, but the values go down to {lowest:g}, below 0.")
     if scale.name in ("log", "log-counts") and highest > 2 * LARGEST_LOG:
