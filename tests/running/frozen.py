@@ -5,7 +5,6 @@
 Once a format has been released, its file is never written again: a new format gets a new file.
 """
 
-import os
 import shutil
 from contextlib import chdir
 from pathlib import Path
@@ -25,9 +24,10 @@ def freeze():
         Path("labels.csv").write_text("\n".join(["sample,label,age", *rows]))
         prior = ["--labels", "labels.csv", "--constraints", "cohort-pairs.csv"]
         assert main(["run", str(expression), *prior, "-k3", "--members", "4", "-o", "run"]) == 0
-        for name in set(os.listdir("run")) - {"run.zarr", "assignments.csv"}:
-            shutil.rmtree(path) if (path := Path("run", name)).is_dir() else path.unlink()
-        shutil.make_archive(str(FROZEN / f"format-{FORMAT}"), "zip", "run")
+        Path("kept").mkdir()
+        for name in ("run.zarr", "assignments.csv"):
+            shutil.move(Path("run", name), "kept")
+        shutil.make_archive(str(FROZEN / f"format-{FORMAT}"), "zip", "kept")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -22,6 +23,18 @@ def wait_until(condition, what, seconds=120):
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
         time.sleep(0.05)
     return value
+
+
+def one_message(process, status=1):
+    """Return the message with which the process must end within 30 s."""
+    assert process.wait(30) == status, process.stderr
+    assert "Traceback" not in process.stderr
+    (message,) = re.findall("^error: .*", process.stderr, re.MULTILINE)
+    return message
+
+
+def checkpoints(folder):
+    return list(folder.glob("run.zarr/*/tasks/*/*.npz"))
 
 
 class Process:
