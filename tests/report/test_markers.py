@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.manifold import TSNE, trustworthiness
 
 from tumordask.analysis.embedding import embed
 from tumordask.analysis.markers import marker_table
 from tumordask.kernels.simulate import simulate_expression
+from tumordask.kernels.tsne import tsne
 
 
 @pytest.mark.parametrize("n", [25, 2500])
@@ -46,12 +48,19 @@ def test_planted_genes_lead_and_a_cluster_of_one_has_no_markers():
 def test_the_embedding_has_the_variance_of_the_principal_components(shape):
     values, labels = simulate_expression(*shape)
     variances = np.linalg.svd(values - values.mean(axis=0), compute_uv=False) ** 2
-    expected = np.pad(variances / variances.sum(), (0, 4))[:4]
+    expected = variances[:2] / variances.sum()
     np.testing.assert_allclose(embed(values, labels).shares, expected, atol=1e-4)
+
+
+def test_tsne_keeps_neighbours_as_well_as_that_of_scikit_learn():
+    values, _ = simulate_expression(200, 30, 6, effect=4)
+    values = values - values.mean(axis=0)
+    peer = TSNE(random_state=0).fit_transform(values)
+    assert trustworthiness(values, tsne(values)) > trustworthiness(values, peer) - 0.01
 
 
 def test_a_rare_cluster_stays_in_the_embedding_of_a_large_cohort():
     values = np.random.default_rng(0).normal(size=(50_000, 3))
     rows = embed(values, (np.arange(50_000) < 5).astype(int)).rows
     assert rows[:5].tolist() == [0, 1, 2, 3, 4]
-    assert len(rows) < 3500
+    assert len(rows) < 1400

@@ -1,25 +1,27 @@
-"""A view of the samples that knows nothing of the clusters: their principal components."""
+"""Views of the samples that know nothing of the clusters: principal components, and t-SNE."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from tumordask.kernels.tsne import tsne
 from tumordask.values.arrays import Array
 
-_COMPONENTS, _SPARE, _ROUNDS = 4, 12, 8
-MAX_POINTS = 3000
-_MIN_POINTS_A_CLUSTER = 15
+MAX_POINTS = 1200
+_MIN_POINTS_A_CLUSTER = 10
+_COMPONENTS, _ROUNDS = 30, 4
 
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
     rows: Array  # (s,) the samples shown: all, or a random draw from a large cohort
-    scores: Array  # (s, 4); zeros past the rank of the values
-    shares: Array  # (4,) of the variance
+    scores: Array  # (s, 2) the first principal components
+    shares: Array  # (2,) of the variance
+    neighbourhoods: Array  # (s, 2) t-SNE of the leading components
 
 
 def embed(values: Array, labels: Array) -> Embedding:
-    """Return the leading components, by subspace iteration. No cluster is left out of the draw."""
+    """Lay out the samples. `labels` only sees to it that no cluster is left out of the draw."""
     rng = np.random.default_rng(0)
     chance = np.maximum(
         MAX_POINTS / len(labels), _MIN_POINTS_A_CLUSTER / np.bincount(labels)[labels]
@@ -28,11 +30,18 @@ def embed(values: Array, labels: Array) -> Embedding:
     centred = values[rows]
     centred -= centred.mean(axis=0)
     centred /= np.abs(centred).max() or 1  # squares of raw intensities could overflow float32
-    basis = rng.standard_normal((len(rows), _COMPONENTS + _SPARE), np.float32)
+    scores = _components(centred, rng)
+    total = np.einsum("ij,ij->", centred, centred, dtype=np.float64)
+    shares = (scores[:, :2] ** 2).sum(axis=0) / (total or 1)
+    return Embedding(rows, scores[:, :2], shares, tsne(scores))
+
+
+def _components(centred: Array, rng: np.random.Generator) -> Array:
+    """Return the leading scores, by subspace iteration; zeros past the rank of the values."""
+    basis = rng.standard_normal((len(centred), _COMPONENTS), np.float32)
     for _ in range(_ROUNDS):
         basis, _ = np.linalg.qr(centred @ (centred.T @ basis))
     vectors, lengths, _ = np.linalg.svd(basis.T @ centred, full_matrices=False)
-    scores = np.zeros((len(rows), _COMPONENTS))
-    scores[:, : len(lengths)] = (basis @ vectors * lengths)[:, :_COMPONENTS]
-    total = np.einsum("ij,ij->", centred, centred, dtype=np.float64)
-    return Embedding(rows, scores, (scores**2).sum(axis=0) / (total or 1))
+    scores = np.zeros((len(centred), _COMPONENTS))
+    scores[:, : len(lengths)] = basis @ vectors * lengths
+    return scores

@@ -43,11 +43,7 @@ def fit_hazards(time: Array, event: Array, variables: pd.DataFrame, baseline: st
     if (fit := _fit(time[kept], event[kept], design[kept][:, fitted])) is not None:
         table.loc[fitted, _ESTIMATES] = _estimates(fit, design[kept][:, fitted].std(axis=0))
         of_cluster = table["variable"] == variables.columns[0]
-        others = _independent(design, np.flatnonzero(~of_cluster & (table["note"] != "baseline")))
-        at_risk = design[time >= time[event == 1].min()].any(axis=0)
-        spared = of_cluster & at_risk & (table["note"] == "no events")
-        tested = spared.sum() + of_cluster[fitted].sum()
-        p = _likelihood_ratio_p(fit, time, event, design[:, others], tested)
+        p = _likelihood_ratio_p(fit, time, event, design, table["note"], of_cluster, fitted)
         if of_cluster[fitted].sum() < (of_cluster & (table["note"] == "")).sum():
             table.loc[of_cluster, _ESTIMATES] = np.nan  # the covariates give a cluster away
     table.loc[(table["note"] == "") & table["p"].isna(), "note"] = "cannot be estimated"
@@ -114,10 +110,19 @@ def _estimates(fit: PHRegResults, spread: Array) -> Array:
 
 
 def _likelihood_ratio_p(
-    fit: PHRegResults, time: Array, event: Array, covariates: Array, freedom: int
+    fit: PHRegResults,
+    time: Array,
+    event: Array,
+    design: Array,
+    notes: pd.Series,
+    of_cluster: pd.Series,
+    fitted: list[int],
 ) -> float:
-    if covariates.size:
-        reduced = _fit(time, event, covariates)
+    """Compare `fit` with the model of the covariates alone."""
+    at_risk = design[time >= time[event == 1].min()].any(axis=0)
+    freedom = (of_cluster & at_risk & (notes == "no events")).sum() + of_cluster[fitted].sum()
+    if covariates := _independent(design, np.flatnonzero(~of_cluster & (notes != "baseline"))):
+        reduced = _fit(time, event, design[:, covariates])
         without = reduced.llf if reduced else np.nan
     else:
         without = PHReg(time, np.zeros((len(time), 1)), event, ties="efron").loglike(np.zeros(1))

@@ -28,7 +28,7 @@ def plot_choice(model: Any) -> Figure:
 
 
 def plot_embedding(model: Any) -> Figure:
-    """Draw the samples on the first four principal components of the prepared values."""
+    """Draw the samples on their first principal components, and by t-SNE."""
     return _made(FIGURES["embedding"], model, {})
 
 

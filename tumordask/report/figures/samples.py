@@ -17,18 +17,21 @@ def draw_embedding(findings: Findings) -> Canvas:
     result = findings.result
     embedding = embed(result.prepared.values, result.clustering.labels)
     labels = result.clustering.labels[embedding.rows]
-    size = float(np.clip(70 / np.sqrt(len(labels)), 2.4, 5.5))
+    size = float(np.clip(90 / np.sqrt(len(labels)), 3, 5.5))
     canvas = Canvas(3.7)
-    for left, first in ((0.35, 0), (4.0, 2)):
+    components = [
+        f"PC{each} ({share:.1%} of variance)" for each, share in enumerate(embedding.shares, 1)
+    ]
+    views = (
+        (0.35, embedding.scores, components),
+        (4.0, embedding.neighbourhoods, ["t-SNE 1", "t-SNE 2"]),
+    )
+    for left, points, titles in views:
         axes = canvas.panel(left, 0.1, 3.25, 3.25)
+        axes.set(xticks=[], yticks=[], xlabel=titles[0], ylabel=titles[1])
         for cluster in np.argsort(-findings.sizes, kind="stable"):  # the small ones on top
-            look, points = look_of(cluster), embedding.scores[labels == cluster, first : first + 2]
-            axes.plot(*points.T, look.marker, color=look.colour, markersize=size, mew=0, alpha=0.85)
-        x, y = (
-            f"PC{each + 1} ({embedding.shares[each]:.1%} of variance)"
-            for each in (first, first + 1)
-        )
-        axes.set(xticks=[], yticks=[], xlabel=x, ylabel=y)
+            look, own = look_of(cluster), points[labels == cluster]
+            axes.plot(*own.T, look.marker, color=look.colour, markersize=size, mew=0, alpha=0.85)
     if findings.has_subtypes:
         canvas.cluster_keys(7.5, 0.2, result.cluster_names, room=20)
     return canvas
