@@ -12,9 +12,16 @@ _HOMES = {
     "TumorClustering": "estimators.clustering",
     "load": "estimators.clustering",
     "read_expression": "io.expression",
+    "run_batch": "workflows.batch",
+    "compare": "workflows.compare",
+    "fetch_cohort": "io.public",
+    "PCKMeans": "estimators.pckmeans",
+    "InformationSelector": "estimators.selector",
+    "biased_normalized_cut": "estimators.ncut",
     "Cohort": "values.cohort",
     "InputError": "values.errors",
     "TumordaskError": "values.errors",
+    "TumordaskWarning": "values.errors",
 }
 __all__ = list(_HOMES)
 

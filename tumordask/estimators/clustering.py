@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from os import PathLike
@@ -16,6 +17,8 @@ from tumordask.io.memory import as_cohort
 from tumordask.io.store import load_result
 from tumordask.pipeline.knowledge import build_prior
 from tumordask.values.arrays import Array
+from tumordask.values.errors import TumordaskWarning
+from tumordask.values.notice import Notice
 from tumordask.values.predicting import Predicting
 from tumordask.values.preparing import Preparing
 from tumordask.values.result import Result
@@ -143,7 +146,9 @@ class TumorClustering(ClusterMixin, BaseEstimator):
         cohort = as_cohort(X)
         prior, notices = build_prior(cohort, must_link, cannot_link, known_labels)
         where = {"client": self.client, "store": self.store}
-        return self._adopt(fit_cohort(cohort.noting(*notices), prior, settings, preparing, **where))
+        result = fit_cohort(cohort.noting(*notices), prior, settings, preparing, **where)
+        _warn(result.notices, stacklevel=3)
+        return self._adopt(result)
 
     def predict(self, X: Any, **matching: Any) -> Array:
         """Return the subtype of each new sample, or -1 for one that cannot be placed.
@@ -163,7 +168,9 @@ class TumorClustering(ClusterMixin, BaseEstimator):
 
     def _prediction(self, X: Any, matching: Mapping[str, Any]) -> Prediction:
         check_is_fitted(self)
-        return predict(self.result_, as_cohort(X), Predicting(**matching))
+        prediction = predict(self.result_, as_cohort(X), Predicting(**matching))
+        _warn(prediction.notices, stacklevel=4)
+        return prediction
 
     def _seed(self) -> Any:
         if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
@@ -192,6 +199,12 @@ class TumorClustering(ClusterMixin, BaseEstimator):
         self.notices_ = result.notices
         self.n_features_in_ = len(result.prepared.recipe.columns)
         return self
+
+
+def _warn(notices: Sequence[Notice], stacklevel: int) -> None:
+    for notice in notices:
+        if notice.warning:
+            warnings.warn(notice.text, TumordaskWarning, stacklevel=stacklevel)
 
 
 def load(folder: str | PathLike[str]) -> TumorClustering:

@@ -7,3 +7,7 @@ class TumordaskError(Exception):
 
 class InputError(TumordaskError, ValueError):
     """The data, the prior knowledge or a parameter is wrong. The command exits with 2."""
+
+
+class TumordaskWarning(UserWarning):
+    """A notice that may change a conclusion, as the Python API gives it."""
