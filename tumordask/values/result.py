@@ -71,6 +71,7 @@ class Result:
     stability: Stability | None = None  # None until `workflows.fit.examine` has measured it
     prior_columns: tuple[str, ...] = ()  # annotations that served as prior knowledge
     notices: tuple[Notice, ...] = ()  # of every step, in order
+    n_input_notices: int = 0  # the first of them, which do not depend on the clustering
     input_hash: str = ""
     seconds: dict[str, float] = field(default_factory=dict)  # by stage
 

@@ -1,0 +1,40 @@
+"""The spaces in which a result is judged. All come from the decompositions of the fit."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tumordask.kernels.metric import Components
+from tumordask.kernels.projection import Projection
+from tumordask.pipeline.picking import random_half
+from tumordask.values.arrays import Array
+
+_PROBES = 6
+
+
+def principal_scores(view: Projection) -> Array:
+    """Return the (r, n) scores of a view, in no set order: its axes are principal already."""
+    return view.basis * np.linalg.norm(view.loadings, axis=1, keepdims=True)
+
+
+def restricted(view: Projection, rows: Array) -> Projection:
+    """Return the view of some of the samples, centred and with principal axes of their own."""
+    scores = principal_scores(view)[:, rows]
+    axes = view.loadings / (np.linalg.norm(view.loadings, axis=1, keepdims=True) + 1e-30)
+    turn, lengths, basis = np.linalg.svd(scores - scores.mean(axis=1, keepdims=True), False)
+    real = slice(max(len(rows) - 1, 1))
+    return replace(view, basis=basis[real], loadings=(turn * lengths).T[real] @ axes)
+
+
+def probes(views: list[Projection], rng: np.random.Generator) -> Components:
+    """Return the components of a handful of members, spread over the views."""
+    found, ridges = [], []
+    for index in range(_PROBES):
+        view = views[index % len(views)]
+        m = len(view.by_spread)
+        genes = random_half(view.by_spread[: m if index < _PROBES / 2 else max(m // 10, 60)], rng)
+        found.append(view.components(genes))
+        ridges.append(view.variance[genes].sum() / 2 + 1e-12)
+    rank = min(len(view.basis) for view in views)
+    directions, squares = (np.stack([each[part][:rank] for each in found]) for part in (0, 1))
+    return Components(directions, squares[:, :, None], np.array(ridges, np.float32)[:, None, None])
