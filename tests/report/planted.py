@@ -10,6 +10,7 @@ from tumordask.values.preparing import Preparing
 from tumordask.values.prior import Prior
 from tumordask.values.result import Clustering, Result
 from tumordask.values.settings import Settings
+from tumordask.values.trust import Stability
 
 
 def clinical(classes, seed=0):
@@ -50,4 +51,5 @@ def planted(n=90, k=3, n_genes=60, annotate=None, seed=0):
         cluster_names=tuple(str(cluster + 1) for cluster in range(k)),
         confidence=membership[np.arange(n), classes],
         calibrated=False,
+        stability=Stability(np.full(k, 0.9), np.empty((0, 2), int)),
     )

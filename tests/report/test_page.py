@@ -16,6 +16,7 @@ from tests.report.planted import clinical, planted
 from tumordask.report.figures.columns import MAX_COLUMNS, columns_of
 from tumordask.values.reporting import Reporting
 from tumordask.values.result import KChoice
+from tumordask.values.trust import Stability, Support, Trust
 from tumordask.workflows.report import write_batch_index, write_report
 
 
@@ -49,6 +50,28 @@ def test_only_a_calibrated_figure_is_called_confidence(tmp_path):
     assert "agreement" not in Page(tmp_path).text.lower()
 
 
+def test_stability_gradients_support_and_suspects_are_shown(tmp_path):
+    result = planted(30)
+    labels = result.clustering.labels
+    given = np.where(np.arange(30) == 4, (labels + 1) % 3, labels)
+    doubt = np.where(np.arange(30) == 9, 0.45, 0.01)
+    result = replace(
+        result,
+        confidence=np.where(np.arange(30) == 20, 0.41, result.confidence),
+        prior=replace(result.prior, labels=given, classes=result.cluster_names),
+        trust=Trust(Support("unsupported", 0.5, "No support."), np.empty(0), doubt, labels),
+        stability=Stability(np.array([0.93, 0.72, 0.31]), np.array([[1, 2]])),
+    )
+    write_report(result, tmp_path)
+    text = Page(tmp_path).text
+    opening = text[: text.index("Most raised genes")]
+    for finding in ("2 of 3 clusters", "2 look like pieces", "No support.", "overruled 1 of 30"):
+        assert finding in opening
+    assert all(value in text for value in ("0.93", "0.72", "0.31"))
+    assert text.index("S021") < text.index("S005") < text.index("S010") < text.index("S001")
+    assert pd.read_csv(tmp_path / "tables/suspects.csv")["sample_a"][0] == "S005"
+
+
 def test_a_cohort_without_subtypes_gets_no_markers_or_tests(tmp_path):
     choice = KChoice(1, "By a rule.", np.arange(1, 5), {"gap": np.array([np.nan, 0.1, 0.2, 0.1])})
     write_report(replace(planted(40, 1, annotate=clinical), choice=choice), tmp_path)
@@ -62,7 +85,9 @@ def test_tiny_cohorts_and_many_clusters_with_an_empty_one_are_reported(tmp_path,
     result = planted(n, k, genes, clinical)
     membership = np.pad(result.clustering.membership, ((0, 0), (0, 1)))
     result = replace(result, clustering=replace(result.clustering, membership=membership))
-    write_report(replace(result, cluster_names=(*result.cluster_names, "empty")), tmp_path)
+    stability = replace(result.stability, jaccard=np.append(result.stability.jaccard, np.nan))
+    names = (*result.cluster_names, "empty")
+    write_report(replace(result, cluster_names=names, stability=stability), tmp_path)
     assert pd.read_csv(tmp_path / "tables/clusters.csv")["samples"].sum() == n
     assert " nan" not in Page(tmp_path).text
 

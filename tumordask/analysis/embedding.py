@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tumordask.kernels.projection import View, fit_axes
 from tumordask.kernels.tsne import tsne
 from tumordask.values.arrays import Array
 
 MAX_POINTS = 1200
 _MIN_POINTS_A_CLUSTER = 10
-_COMPONENTS, _ROUNDS = 30, 4
+_COMPONENTS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,21 +28,10 @@ def embed(values: Array, labels: Array) -> Embedding:
         MAX_POINTS / len(labels), _MIN_POINTS_A_CLUSTER / np.bincount(labels)[labels]
     )
     rows = np.flatnonzero(rng.random(len(labels)) < chance)
-    centred = values[rows]
-    centred -= centred.mean(axis=0)
-    centred /= np.abs(centred).max() or 1  # squares of raw intensities could overflow float32
-    scores = _components(centred, rng)
-    total = np.einsum("ij,ij->", centred, centred, dtype=np.float64)
-    shares = (scores[:, :2] ** 2).sum(axis=0) / (total or 1)
+    shown = values[rows]
+    fitted = fit_axes(shown, View(power=0, evenness=0), _COMPONENTS, rng)
+    shown -= shown.mean(axis=0)
+    scores = (shown @ fitted["axes"][::-1].T).astype(float)
+    scores = np.pad(scores, ((0, 0), (0, 1)))  # two samples, or one gene, have one component
+    shares = scores[:, :2].var(axis=0) / (shown.var(axis=0, dtype=float).sum() or 1)
     return Embedding(rows, scores[:, :2], shares, tsne(scores))
-
-
-def _components(centred: Array, rng: np.random.Generator) -> Array:
-    """Return the leading scores, by subspace iteration; zeros past the rank of the values."""
-    basis = rng.standard_normal((len(centred), _COMPONENTS), np.float32)
-    for _ in range(_ROUNDS):
-        basis, _ = np.linalg.qr(centred @ (centred.T @ basis))
-    vectors, lengths, _ = np.linalg.svd(basis.T @ centred, full_matrices=False)
-    scores = np.zeros((len(centred), _COMPONENTS))
-    scores[:, : len(lengths)] = basis @ vectors * lengths
-    return scores

@@ -81,11 +81,13 @@ def _independent(design: Array, candidates: Array) -> list[int]:
     The clusters come first, so it is a cluster that gives way to a covariate that equals it.
     """
     kept: list[int] = []
-    for column in candidates[::-1]:
-        if np.ptp(design[:, column]) > 0:
-            trial = np.atleast_2d(np.corrcoef(design[:, [column, *kept]], rowvar=False))
-            kept = [column, *kept] if np.linalg.eigvalsh(trial)[0] > 1e-10 else kept
-    return kept
+    varying = [column for column in candidates if np.ptp(design[:, column]) > 0]
+    if varying:
+        correlations = np.atleast_2d(np.corrcoef(design[:, varying], rowvar=False))
+        for index in reversed(range(len(varying))):
+            trial = [index, *kept]
+            kept = trial if np.linalg.eigvalsh(correlations[trial][:, trial])[0] > 1e-10 else kept
+    return [varying[index] for index in kept]
 
 
 def _fit(time: Array, event: Array, design: Array) -> PHRegResults | None:

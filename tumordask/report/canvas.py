@@ -87,7 +87,7 @@ class Canvas(Figure):
         self.text(left, middle, text, transform=self.inches, **{"va": "center_baseline", **font})
 
     def stroke(self, across: Sequence[float], down: Sequence[float], **pen: Any) -> None:
-        pen = {"color": RULE, "linewidth": 0.6, "solid_capstyle": "butt", **pen}
+        pen = {"color": RULE, "lw": 0.6, "solid_capstyle": "butt", **pen}
         self.add_artist(Line2D(across, down, transform=self.inches, **pen))
 
     def key(self, left: float, middle: float, text: str, colour: str, marker: str = "s") -> None:

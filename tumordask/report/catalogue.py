@@ -11,9 +11,10 @@ from tumordask.analysis.findings import Findings
 from tumordask.report import tables
 from tumordask.report.canvas import Canvas
 from tumordask.report.figures.choice import draw_choice
+from tumordask.report.figures.hazards import draw_hazards
 from tumordask.report.figures.heatmaps import draw_consensus, draw_markers
 from tumordask.report.figures.samples import draw_confidence, draw_embedding
-from tumordask.report.figures.survival import draw_curves, draw_hazards
+from tumordask.report.figures.survival import draw_curves
 
 Made = TypeVar("Made")
 

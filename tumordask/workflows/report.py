@@ -17,10 +17,12 @@ from tumordask.io.patients import patient_column
 from tumordask.io.store import load_result, read_header, store_at
 from tumordask.io.tables import write_table
 from tumordask.io.workspace import Workspace
+from tumordask.runtime.blas import one_blas_thread
 from tumordask.runtime.runner import Monitor
 from tumordask.values.notice import Notice
 from tumordask.values.reporting import Reporting
 from tumordask.values.result import Result
+from tumordask.workflows.fit import examine
 
 REPORT = "report.html"
 
@@ -32,11 +34,12 @@ def write_report(
     from tumordask.report.catalogue import FIGURES, TABLES, make_all  # loads matplotlib
     from tumordask.report.page import render_report
 
-    findings, folder = Findings(result, reporting or Reporting()), Path(folder)
-    tables, figures = make_all(TABLES, findings), make_all(FIGURES, findings)
+    with one_blas_thread():  # so that the page does not depend on the number of cores
+        findings = Findings(examine(result), reporting or Reporting())
+        tables, figures = make_all(TABLES, findings), make_all(FIGURES, findings)
     drawings = {name: figure.encoded("svg") for name, figure in figures.items()}
     page, kind = render_report(findings, tables, drawings), findings.reporting.figure_format
-    with reporting_faults(folder):
+    with reporting_faults(folder := Path(folder)):
         for part in ("tables", "figures"):
             (folder / part).mkdir(parents=True, exist_ok=True)
         for name, table in tables.items():
@@ -45,7 +48,7 @@ def write_report(
             content = drawings[name] if kind == "svg" else figure.encoded(kind)
             (folder / "figures" / f"{name}.{kind}").write_bytes(content)
         (folder / REPORT).write_text(page, encoding="utf-8")
-    return findings.notices
+    return findings.result.notices[len(result.notices) :] + findings.notices
 
 
 def rewrite_report(

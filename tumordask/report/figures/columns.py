@@ -35,9 +35,7 @@ class Columns:
         left, top, width, height = box
         for cluster, begin, end in self.spans(left, width):
             middle = [top + height / 2] * 2
-            canvas.stroke(
-                [begin, end], middle, color=look_of(cluster).colour, linewidth=72 * height
-            )
+            canvas.stroke([begin, end], middle, color=look_of(cluster).colour, lw=72 * height)
             room = int((end - begin) / 0.065)
             if names and room >= min(len(names[cluster]), 4):
                 canvas.write(

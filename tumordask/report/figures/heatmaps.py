@@ -25,9 +25,7 @@ def draw_consensus(findings: Findings) -> Canvas:
     )
     for line, track in enumerate(tracks):
         canvas.write(_LEFT - 0.06, 0.1 + LINE * (line + 0.5), short(track.name, 26), ha="right")
-        canvas.stroke(
-            [_LEFT, _LEFT + _SIDE], [0.1 + LINE * (line + 1)] * 2, color="white", linewidth=1.5
-        )
+        canvas.stroke([_LEFT, _LEFT + _SIDE], [0.1 + LINE * (line + 1)] * 2, color="white", lw=1.5)
         track.draw_legend(canvas, _LEFT + _SIDE + 0.3, legends[line])
     columns.draw_bar(canvas, (_LEFT, top - LINE - 0.03, _SIDE, _BAR), names=())
     canvas.write(_LEFT - 0.06, top - LINE + 0.035, "cluster", ha="right", weight="bold")
@@ -43,9 +41,7 @@ def _name_rows(canvas: Canvas, columns: Columns, top: float, names: tuple[str, .
     """Colour the left side by cluster, and write each name that does not touch the last."""
     last = -1.0
     for cluster, begin, end in columns.spans(top, _SIDE):
-        canvas.stroke(
-            [_LEFT - 0.12] * 2, [begin, end], color=look_of(cluster).colour, linewidth=72 * _BAR
-        )
+        canvas.stroke([_LEFT - 0.12] * 2, [begin, end], color=look_of(cluster).colour, lw=72 * _BAR)
         if (middle := (begin + end) / 2) - last > 0.115:
             canvas.write(_LEFT - 0.25, middle, short(names[cluster], 22), ha="right")
             last = middle
@@ -68,7 +64,7 @@ def draw_markers(findings: Findings) -> Canvas:
     )
     columns.draw_bar(canvas, (_LEFT, top - 0.17, width, _BAR), result.cluster_names)
     for _, begin, _ in list(columns.spans(_LEFT, width))[1:]:
-        canvas.stroke([begin] * 2, [top - 0.17, top + height], color="white", linewidth=1)
+        canvas.stroke([begin] * 2, [top - 0.17, top + height], color="white", lw=1)
     for line, gene in enumerate(shown["gene"]):
         canvas.write(
             _LEFT - 0.06, top + _GENE_LINE * (line + 0.5), short(gene, 24), ha="right", size=7.5
@@ -77,8 +73,8 @@ def draw_markers(findings: Findings) -> Canvas:
     for name, count in shown.groupby("cluster", sort=False).size().items():
         begin, end = end, end + _GENE_LINE * count
         colour = look_of(result.cluster_names.index(name)).colour
-        canvas.stroke([_LEFT + width + 0.1] * 2, [begin, end], color=colour, linewidth=72 * _BAR)
-        canvas.stroke([_LEFT, _LEFT + width + 0.2], [begin] * 2, color="white", linewidth=1)
+        canvas.stroke([_LEFT + width + 0.1] * 2, [begin, end], color=colour, lw=72 * _BAR)
+        canvas.stroke([_LEFT, _LEFT + width + 0.2], [begin] * 2, color="white", lw=1)
     canvas.colour_bar(_LEFT, top + height + 0.12, "RdBu_r", (f"−{_Z_LIMIT}", f"+{_Z_LIMIT}"))
     caption = "standard deviations from the gene's mean"
     canvas.write(_LEFT + 1.3, top + height + 0.17, caption, color=MUTED)
