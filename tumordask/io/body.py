@@ -16,6 +16,7 @@ from tumordask.io.cells import MISSING, is_number
 from tumordask.io.columns import holds_text
 from tumordask.io.delimited import cells_of, is_blank, is_comment, numbered_rows
 from tumordask.io.files import Lines
+from tumordask.io.grid import as_float32
 from tumordask.io.headings import describes_samples
 from tumordask.io.layout import Layout, Row
 from tumordask.io.limits import MAX_ANNOTATION_ROWS, check_size
@@ -57,8 +58,7 @@ class Body:
         end = self.n_rows
         while self.blocks:
             block = self.blocks.pop()
-            with np.errstate(over="ignore"):  # what overflows is infinite, and is refused as that
-                values[end - len(block) : end] = block
+            values[end - len(block) : end] = block
             end -= len(block)
         return values
 
@@ -120,25 +120,26 @@ def _parse_clean(block: list[str], body: Body) -> bool:
 
 def _parse_by_cell(block: list[str], offset: int, body: Body, named: tuple[str, ...]) -> None:
     layout = body.layout
+    values, n_rows = np.empty((len(block), len(layout.value_columns))), 0
     for taken, row in numbered_rows(block, layout.separator):
         if _is_note(row, layout):
             continue
-        number = offset + taken
-        row = _fitted(row, layout.width, number)
+        row = _fitted(row, layout.width, offset + taken)
         cells = [row[column] for column in layout.value_columns]
         try:
-            values = _numbers(cells, body.notation)
+            values[n_rows] = _numbers(cells, body.notation)
         except ValueError as error:
             name = layout.id_of(row)
-            refusal = _refusal(str(error), cells, name, layout, number)
+            refusal = _refusal(str(error), cells, name, layout, offset + taken)
             annotates = name and (describes_samples(name, named) or holds_text(cells))
             if not annotates or len(body.text_rows) >= MAX_ANNOTATION_ROWS:
                 raise refusal from None
-            body.text_rows.append(TextRow(row, body.n_rows, refusal))
+            body.text_rows.append(TextRow(row, body.n_rows + n_rows, refusal))
         else:
-            body.add(values[None])
+            n_rows += 1
             for column, texts in body.others.items():
                 texts.append(row[column])
+    body.add(as_float32(values[:n_rows]))
 
 
 def _is_note(row: Row, layout: Layout) -> bool:
@@ -158,11 +159,11 @@ def _fitted(row: Row, width: int, number: int) -> Row:
     return row[:width]
 
 
-def _numbers(cells: Row, notation: Notation) -> Array:
+def _numbers(cells: Row, notation: Notation) -> list[float]:
     if notation.decimal == "." and "_" not in "".join(cells):  # Python would take 1_2 for 12
         with suppress(ValueError):
-            return np.array(list(map(float, cells)))
-    return np.array(list(map(notation.number, cells)))
+            return list(map(float, cells))
+    return list(map(notation.number, cells))
 
 
 def _refusal(cell: str, cells: Row, name: str, layout: Layout, number: int) -> InputError:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tumordask.io.cells import folded, is_unknown
+from tumordask.io.headings import shape_of
 from tumordask.io.ids import match_ids, no_match
 from tumordask.io.tables import read_table, with_header, without_header
 from tumordask.values.arrays import Array
@@ -87,16 +88,18 @@ def _positions(
 
 
 def _with_names(cells: pd.DataFrame) -> pd.DataFrame:
-    """Take the first row for a header unless it has a relation, or ids that come again."""
-    first = cells.iloc[0].tolist()
+    """Take the first row for a pair unless it is unlike one, so that a typing error loses none."""
+    first, rest = cells.iloc[0].tolist(), cells.iloc[1:]
     words = set(map(folded, first))
-    recurs = cells.iloc[1:].isin([cell for cell in first if cell]).any(axis=None)
-    may_be_heading = words & {"link", *_QUESTION_HEADINGS} and any(
-        map(_ID_HEADING.fullmatch, words)
-    )
-    if recurs or (words & _RELATIONS.keys() and not may_be_heading):
-        return without_header(cells)
-    return with_header(cells)
+    names_ids = not first[0] or sum(map(bool, map(_ID_HEADING.fullmatch, words))) == 2
+    if words & {*_RELATION_HEADINGS} or (
+        names_ids and words & {"link", "type", *_QUESTION_HEADINGS}
+    ):
+        return with_header(cells)
+    like_the_rest = shape_of(first[0]) in map(shape_of, rest[0][:100]) or rest.isin(
+        [cell for cell in first[:2] if cell]
+    ).any(axis=None)
+    return without_header(cells) if like_the_rest or words & {*_RELATIONS} else with_header(cells)
 
 
 def _relation_column(table: pd.DataFrame, path: Path) -> str:

@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
-from tumordask.io.limits import MAX_LINE, check_expansion, check_limit
+from tumordask.io.limits import FREE_EXPANSION, MAX_LINE, check_expansion, check_limit
 from tumordask.values.errors import InputError
 from tumordask.values.wording import counted
 
@@ -90,19 +90,23 @@ def format_suffix(path: Path) -> str:
 
 
 class _Unpacked(io.RawIOBase):
-    """Decompresses a file, and stops as soon as it has expanded beyond the limit."""
+    """Decompresses well ahead of its reader, to refuse a bomb before any of it is parsed."""
 
     def __init__(self, packed: IO[bytes], suffix: str) -> None:
-        self._packed, self._stream, self._size = packed, _UNPACKERS[suffix](packed), 0
+        self._packed, self._stream = packed, _UNPACKERS[suffix](packed)
+        self._ahead, self._size = io.BytesIO(), 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count = int(self._stream.readinto(buffer))
-        self._size += count
+        if count := self._ahead.readinto(buffer):
+            return count
+        unpacked = self._stream.read(4 * FREE_EXPANSION)
+        self._size += len(unpacked)
         check_expansion(self._packed.tell(), self._size)
-        return count
+        self._ahead = io.BytesIO(unpacked)
+        return self._ahead.readinto(buffer)
 
 
 @contextmanager

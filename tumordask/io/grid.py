@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from tumordask.values.arrays import Array
 from tumordask.values.notice import Notice
 
 Notes = dict[str, list[str]]  # text that runs along one side of the values, by its name
+
+
+def as_float32(values: Array) -> Array:
+    with np.errstate(over="ignore"):  # what overflows is infinite, and is refused as that
+        return values.astype(np.float32, copy=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,6 +47,11 @@ def heads_patients(name: str) -> bool:
     return _PATIENT.fullmatch(folded(name)) is not None
 
 
+def heads_rows(name: str) -> bool:
+    """Whether this surely heads samples or patients. "Tumour" may as well be a class."""
+    return heads_samples(name) or (heads_patients(name) and not folded(name).startswith("tumo"))
+
+
 def heads_genes(name: str) -> bool:
     return _GENE.fullmatch(folded(name)) is not None
 

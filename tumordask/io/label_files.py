@@ -9,7 +9,7 @@ import pandas as pd
 from tumordask.io.cells import folded, spelling_key, usual_spellings
 from tumordask.io.files import Lines, format_suffix, open_text
 from tumordask.io.gct import read_cls
-from tumordask.io.headings import heads_ids
+from tumordask.io.headings import heads_rows
 from tumordask.io.labels import Labels, as_label, labels_by_id
 from tumordask.io.sample_tables import SampleTable, column_named, join_key
 from tumordask.values.cohort import Cohort
@@ -88,7 +88,7 @@ def _label_column(table: pd.DataFrame, key: str, source: str) -> str:
         others = [
             name
             for name in others
-            if not (table[name].is_unique and (heads_ids(name) or name == "column 1"))
+            if not (table[name].is_unique and (heads_rows(name) or name == "column 1"))
         ]
     for headings in _LABEL_HEADINGS:
         if named := [name for name in others if folded(name) in headings]:

@@ -9,7 +9,7 @@ MAX_ANNOTATION_ROWS = 1000  # rows of text in an expression table
 MAX_SHEET_CELLS = 100_000_000
 # Tables of single-cell counts, nearly all zeros, expand up to about 100 times.
 MAX_EXPANSION = 300
-FREE_EXPANSION = 2**25  # bytes that any compressed file may give
+FREE_EXPANSION = 2**24  # bytes that any compressed file may give
 _FITS_ANYWHERE = 2**28  # bytes
 
 

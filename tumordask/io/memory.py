@@ -71,7 +71,7 @@ def _from_anndata(data: Any) -> Cohort:
         raise InputError(f"the AnnData has no X; its layers are: {listed(data.layers) or 'none'}.")
     values = data.X.to_memory() if hasattr(data.X, "to_memory") else data.X
     annotations = data.obs.apply(
-        lambda column: column if column.dtype.kind in "iuf" else column.astype(object)
+        lambda column: column.astype(float if column.dtype.kind in "iuf" else object)
     )
     return make_cohort(
         as_matrix(values), _ids_of(data.obs_names), _ids_of(data.var_names), annotations

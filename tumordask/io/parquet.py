@@ -11,7 +11,7 @@ import pyarrow.parquet
 from tumordask.io.cells import as_text
 from tumordask.io.columns import holds_text, sort_columns
 from tumordask.io.files import PARQUET, open_bytes, parsed_as
-from tumordask.io.grid import Grid
+from tumordask.io.grid import Grid, as_float32
 from tumordask.io.limits import MAX_TABLE_CELLS, check_expansion, check_limit, check_size
 from tumordask.io.notation import Notation
 from tumordask.values.arrays import Array
@@ -85,11 +85,10 @@ def _values(table: pa.Table) -> Array:
     values = np.empty(table.shape, np.float32, order="F")
     for at, column in enumerate(table.itercolumns()):
         if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
-            with np.errstate(over="ignore"):
-                values[:, at] = column.to_numpy()
+            values[:, at] = as_float32(column.to_numpy())
             continue
         try:
-            values[:, at] = list(map(Notation().number, _texts(column)))
+            values[:, at] = as_float32(np.array(list(map(Notation().number, _texts(column)))))
         except ValueError as error:
             name = quoted(table.field(at).name)
             raise InputError(f"{quoted(error)} (column {name}) is not a number.") from None

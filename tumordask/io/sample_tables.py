@@ -10,7 +10,7 @@ import pandas as pd
 from tumordask.io.cells import folded
 from tumordask.io.files import PARQUET, Lines, format_suffix, open_text
 from tumordask.io.geo import is_series_matrix, read_samples
-from tumordask.io.headings import heads_ids, heads_patients, heads_samples
+from tumordask.io.headings import heads_ids, heads_patients, heads_rows, heads_samples
 from tumordask.io.ids import match_ids, no_match
 from tumordask.io.patients import patient_column, patients_of
 from tumordask.io.tables import read_table, with_header, without_header
@@ -40,7 +40,7 @@ class SampleTable:
     @property
     def possible_ids(self) -> list[str]:
         """The cells that may be ids, before there is a cohort to match them with."""
-        headed = [at for at, name in enumerate(self.cells.iloc[0]) if _heads_rows(name)]
+        headed = [at for at, name in enumerate(self.cells.iloc[0]) if heads_rows(name)]
         return self.cells.iloc[:, headed or slice(2)].to_numpy().ravel().tolist()
 
     def with_names(self, samples: Sequence[str]) -> pd.DataFrame:
@@ -48,15 +48,11 @@ class SampleTable:
         first, rest = self.cells.iloc[0].tolist(), self.cells.iloc[1:]
         recurs = any((rest[column] == cell).any() for column, cell in enumerate(first) if cell)
         is_row = recurs or (match_ids(first[:_ID_COLUMNS], samples).positions >= 0).any()
-        is_header = heads_ids(first[0]) or any(map(_heads_rows, first)) or not is_row
+        is_header = heads_ids(first[0]) or any(map(heads_rows, first)) or not is_row
         table = with_header(self.cells) if is_header else without_header(self.cells)
         if table.empty:
             raise InputError(f"{self.path.name} has a header, but no rows.")
         return table
-
-
-def _heads_rows(name: str) -> bool:
-    return heads_samples(name) or (heads_patients(name) and not folded(name).startswith("tumo"))
 
 
 def join_key(

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -45,7 +46,7 @@ def read_table(path: str | PathLike[str], *, header: bool = True) -> pd.DataFram
     """
     path = Path(path)
     with reading(path):
-        rows = _squared(_without_titles(_rows_of(path)))
+        rows = _squared(_without_titles(_without_comments(_rows_of(path))))
     table = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
     table = table.loc[:, (table != "").any()]
     table.columns = range(table.shape[1])
@@ -140,20 +141,23 @@ def _filled(row: list[str]) -> int:
     return len(row) - row.count("")
 
 
-def _without_titles(rows: Rows) -> Rows:
-    """Drop comments, and what stands above the first row that is filled like the others."""
-    rows = {line: row for line, row in rows.items() if not re.match(r"#(\s|#|$)", row[0])}
+def _without_comments(rows: Rows) -> Rows:
+    rows = {line: row for line, row in rows.items() if not re.match(r"#+\s", row[0])}
+    # One marked row is a header, as in "#sample,label"; cBioPortal's four describe the columns.
+    marked = list(takewhile(lambda line: rows[line][0].startswith("#"), rows))
+    if 1 < len(marked) < len(rows):
+        rows = {line: row for line, row in rows.items() if line > marked[-1]}
     if not rows:
         raise InputError("it is empty.")
-    first = list(rows.items())[:100]
-    width, fullest = usual_width([row for _, row in first]), max(_filled(row) for _, row in first)
-    needed = fullest if fullest <= 2 == width else (min(fullest, width) + 2) // 2
-    starts = [line for line, row in first if _filled(row) >= needed] or [first[0][0]]
-    # One marked row is a header, as in "#sample,label"; cBioPortal's four describe the columns.
-    marked = [line for line in starts[:5] if re.match(r"#\D", rows[line][0])]
-    if len(marked) > 1:
-        starts = [line for line, _ in first if line > marked[-1] and rows[line][0][:1] != "#"]
-    start = min(starts, default=first[0][0])
+    return rows
+
+
+def _without_titles(rows: Rows) -> Rows:
+    """Drop what stands above the first row that is filled like the others."""
+    first = dict(islice(rows.items(), 100))
+    width, fullest = usual_width(list(first.values())), max(map(_filled, first.values()))
+    needed = min(fullest, width // 2 + 1)
+    start = next(line for line, row in first.items() if _filled(row) >= needed)
     if width == 2 and _is_corner_header(rows.get(start - 1, [])):
         start -= 1
     return {line: row for line, row in rows.items() if line >= start}
