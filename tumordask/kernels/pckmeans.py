@@ -61,29 +61,28 @@ class PairwiseKMeans:
         return _last(self.descend(centres, max_iter))
 
     def start(self, rng: np.random.Generator, neighbourhoods: bool) -> Array:
-        """Return k centres: the labelled classes' means, then those of further neighbourhoods."""
-        seeds = [self.prior.labels == index for index in range(len(self.prior.classes))]
-        centres = [self.points[rows].mean(axis=0) for rows in seeds]
-        sizes = np.bincount(self.groups)
-        nearest = np.full(len(sizes), np.inf)  # each group's cost at the nearest centre so far
-        seen = 0
+        """Return k centres: the labelled classes' means, then those of must-linked groups.
+
+        As in greedy k-means++, each is the best of a few groups that are large and far from the
+        centres so far: the very largest and farthest if `neighbourhoods`, or else drawn.
+        """
+        centres = [self._mean_of(self.prior.labels == c) for c in range(len(self.prior.classes))]
+        nearest = self.costs(np.array(centres)).min(axis=1) if centres else self.half_norms
         while len(centres) < self.k:
-            for column in self.costs(np.array(centres[seen:])).T if centres else ():
-                nearest = np.minimum(nearest, np.bincount(self.groups, column) / sizes)
-            seen = len(centres)
-            group = self._next_group(sizes, nearest if centres else None, rng, neighbourhoods)
-            centres.append(self.points[self.groups == group].mean(axis=0))
-            nearest[group] = 0
+            weights = np.bincount(self.groups, np.maximum(nearest, 0)) + 1e-300
+            count = 2 + int(np.log(self.k))
+            drawn = rng.choice(len(weights), count, p=weights / weights.sum())
+            if neighbourhoods and len(weights) < len(self.points):
+                drawn = np.argsort(-weights)[:count]
+            candidates = np.array([self._mean_of(self.groups == group) for group in drawn])
+            costs = np.minimum(self.costs(candidates), nearest[:, None] if centres else np.inf)
+            best = costs.sum(axis=0).argmin() if centres else 0
+            centres.append(candidates[best])
+            nearest = costs[:, best]
         return np.array(centres)
 
-    def _next_group(
-        self, sizes: Array, nearest: Array | None, rng: np.random.Generator, largest: bool
-    ) -> int:
-        """Weigh each group by its size and its distance from the centres, as k-means++ does."""
-        weights = sizes * (1.0 if nearest is None else np.maximum(nearest, 0))
-        if largest and (weights * (sizes > 1)).any():
-            return int((weights * (sizes > 1)).argmax())
-        return int(rng.choice(len(sizes), p=weights / weights.sum() if weights.any() else None))
+    def _mean_of(self, rows: Array) -> Array:
+        return self.points[rows].mean(axis=0)
 
     def descend(self, centres: Array, max_iter: int) -> Iterator[Partition]:
         """Alternate assignment and means until nothing moves. Neither step raises the objective."""

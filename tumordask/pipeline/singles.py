@@ -84,10 +84,9 @@ def som(problem: Problem, rng: np.random.Generator, batch: bool = False) -> Arra
 
     kmeans = PairwiseKMeans(problem.values, problem.k, problem.prior)
     sample = problem.values[some_rows(len(problem.values), _MAP_SAMPLES, rng)]
-    maps = (
-        train_map(sample, kmeans.start(rng, neighbourhoods=False), batch, int(rng.integers(2**31)))
-        for _ in range(_SLOW_STARTS)
-    )
+    # A neuron that starts at one noisy sample never wins another, so each starts at a mean.
+    starts = (kmeans.best_of(1, rng, max_iter=2).centres for _ in range(_SLOW_STARTS))
+    maps = (train_map(sample, start, batch, int(rng.integers(2**31))) for start in starts)
     return min(map(kmeans.costs, maps), key=lambda costs: costs.min(axis=1).sum()).argmin(axis=1)
 
 
