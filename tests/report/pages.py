@@ -17,10 +17,10 @@ def marked_up():
         table["grade"] = "g" + MARKUP + table["grade"]
         return table.rename(columns={"grade": f"c{MARKUP}", "OS_MONTHS": f"t{MARKUP}"})
 
-    result = planted(annotate=annotate)
+    result = planted(40, annotate=annotate)
     names = (f"k{MARKUP}", '"><img src=x>', "=腫瘍\x0b{{7*7}}")
     samples = [f"s{MARKUP}{sample}</td><script>alert(1)</script>" for sample in result.samples]
-    labels = np.where(np.arange(90) < 20, result.clustering.labels, -1)
+    labels = np.where(np.arange(40) < 20, result.clustering.labels, -1)
     labels[0] = (labels[0] + 1) % 3
     return replace(
         result,
@@ -36,6 +36,7 @@ def marked_up():
 
 
 MARKED_UP_OPTIONS = {
+    "title": f"</title>h{MARKUP}",
     "survival_time": f"t{MARKUP}",
     "survival_event": "OS_STATUS",
     "covariates": (f"c{MARKUP}",),

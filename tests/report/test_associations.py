@@ -102,6 +102,11 @@ def test_lookalike_names_are_no_confounders(name):
     assert confounding_role(name) is None
 
 
+def test_a_strong_link_in_too_few_samples_is_not_cleared():
+    findings = findings_of(lambda classes: pd.DataFrame({"batch": classes}), n=5, k=2)
+    assert (findings.confounders[0].role, findings.confounders[0].answer) == ("batch", "unclear")
+
+
 def test_one_small_cluster_that_is_a_batch_is_not_lost_among_the_others():
     def annotate(classes):
         return pd.DataFrame({"batch": np.where(classes == 14, 99, np.arange(len(classes)) % 20)})
@@ -125,7 +130,7 @@ def test_named_confounders_measured_depth_barcodes_and_sex_genes_are_checked():
     findings = Findings(
         replace(result, prepared=prepared, samples=samples), Reporting(confounders=("operator",))
     )
-    followed = {each.role for each in findings.confounders if each.follows}
+    followed = {each.role for each in findings.confounders if each.answer == "yes"}
     assert followed == {"a named confounder", "sequencing depth", "batch", "tissue type", "sex"}
 
 

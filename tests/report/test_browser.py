@@ -47,8 +47,8 @@ def test_markup_in_names_stays_text(browser, tmp_path):
     write_report(marked_up(), tmp_path, Reporting(**MARKED_UP_OPTIONS))
     page = opened(browser, tmp_path)
     assert page.locator("i, img, script").count() == 0
-    assert all(f"{kind}{MARKUP}" in page.inner_text("main") for kind in "skncgtw")
-    assert all(f"{kind}{MARKUP}" in page.text_content("#figure-consensus svg") for kind in "kcg")
+    assert all(f"{kind}{MARKUP}" in page.inner_text("main") for kind in "hskncgtw")
+    assert all(f"{kind}{MARKUP}" in page.text_content("#figure-consensus svg") for kind in "skcg")
 
 
 def test_long_names_fit(browser, tmp_path):

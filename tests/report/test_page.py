@@ -65,9 +65,9 @@ def test_stability_gradients_support_and_suspects_are_shown(tmp_path):
     write_report(result, tmp_path)
     text = Page(tmp_path).text
     opening = text[: text.index("Most raised genes")]
-    for finding in ("2 of 3 clusters", "2 look like pieces", "No support.", "overruled 1 of 30"):
+    for finding in ("2 of 3 clusters", "2 look like pieces", "not support it", "overruled 1 of 30"):
         assert finding in opening
-    assert all(value in text for value in ("0.93", "0.72", "0.31"))
+    assert all(value in text for value in ("No support.", "0.93", "0.72", "0.31"))
     assert text.index("S021") < text.index("S005") < text.index("S010") < text.index("S001")
     assert pd.read_csv(tmp_path / "tables/suspects.csv")["sample_a"][0] == "S005"
 
@@ -96,7 +96,7 @@ def test_markup_in_names_stays_text_in_the_page_the_figures_and_the_tables(tmp_p
     write_report(marked_up(), tmp_path, Reporting(**MARKED_UP_OPTIONS))
     page = Page(tmp_path)
     assert not page.tags & {"i", "img", "script"}
-    assert all(f"{kind}{MARKUP}" in page.text for kind in "skncgtw")
+    assert all(f"{kind}{MARKUP}" in page.text for kind in "hskncgtw")
     for path in tmp_path.glob("figures/*.svg"):
         assert f"k{MARKUP}" in "".join(ElementTree.parse(path).getroot().itertext()), path
     assert pd.read_csv(tmp_path / "tables/clusters.csv")["cluster"][2].startswith("'=")

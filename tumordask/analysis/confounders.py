@@ -13,6 +13,7 @@ _SEX_GENES = {
     "XIST", "RPS4Y1", "DDX3Y", "KDM5D", "EIF1AY", "USP9Y", "UTY",
 }  # fmt: skip
 _LEADING_MARKERS = 5
+YES, UNCLEAR, NO, UNCHECKED = "yes", "unclear", "no strong link", "not checked"
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,7 @@ class Check:
     """The outcome for one kind of confounder."""
 
     role: str
-    checked: bool
-    follows: bool
+    answer: str  # to "do the clusters follow it?"
     detail: str
 
 
@@ -29,7 +29,7 @@ def check_confounders(associations: pd.DataFrame, markers: pd.DataFrame) -> tupl
     """Return a check of each of the usual confounders, and of those that the user named."""
     roles = dict.fromkeys([*CONFOUNDING_ROLES, *filter(None, associations["role"])])
     checks = {role: _check(role, associations[associations["role"] == role]) for role in roles}
-    if not checks[SEX].checked:
+    if checks[SEX].answer == UNCHECKED:
         checks[SEX] = _sex_by_markers(markers) or checks[SEX]
     return tuple(checks.values())
 
@@ -39,9 +39,9 @@ def confounding_notices(checks: tuple[Check, ...]) -> list[Notice]:
     notices = [
         Notice(f"The clusters follow {check.role}, and may not be subtypes. {check.detail}", True)
         for check in checks
-        if check.follows
+        if check.answer == YES
     ]
-    if unchecked := ", ".join(check.role for check in checks if not check.checked):
+    if unchecked := ", ".join(check.role for check in checks if check.answer == UNCHECKED):
         notices.append(Notice(f"Possible confounders that could not be checked: {unchecked}."))
     return notices
 
@@ -51,7 +51,7 @@ def _check(role: str, rows: pd.DataFrame) -> Check:
     if tested.empty:
         reasons = [f"{row.annotation}: {row.not_tested}." for row in rows.itertuples()]
         uniform = len(rows) > 0 and (rows["not_tested"] == "only one value").all()
-        return Check(role, bool(uniform), False, " ".join(reasons) or "No such annotation.")
+        return Check(role, NO if uniform else UNCHECKED, " ".join(reasons) or "No such annotation.")
     strength = tested[["effect", "cluster_effect"]].max(axis=1)
     followed = tested[(tested["q"] < SIGNIFICANT) & (strength >= STRONG)]
     if followed.empty:
@@ -59,11 +59,11 @@ def _check(role: str, rows: pd.DataFrame) -> Check:
             f"{row.annotation}: effect {row.effect:.2f}, q = {row.q:.2g}."
             for row in tested.itertuples()
         )
-        return Check(role, True, False, " ".join(effects))
+        return Check(role, UNCLEAR if tested["effect"].max() >= STRONG else NO, " ".join(effects))
     first, *others = followed.itertuples()
     also = f" Likewise by {', '.join(row.annotation for row in others[:5])}." if others else ""
     detail = f"By {first.annotation}, cluster {first.cluster} has {first.detail}.{also}"
-    return Check(role, True, True, detail)
+    return Check(role, YES, detail)
 
 
 def _sex_by_markers(markers: pd.DataFrame) -> Check | None:
@@ -72,5 +72,5 @@ def _sex_by_markers(markers: pd.DataFrame) -> Check | None:
     symbols = leading["gene"].astype(str).str.upper().str.replace(r"\|.*", "", regex=True)
     for cluster, genes in symbols[symbols.isin(_SEX_GENES)].groupby(leading["cluster"]):
         if len(genes) > 1:
-            return Check(SEX, True, True, f"Cluster {cluster} is marked by {', '.join(genes)}.")
+            return Check(SEX, YES, f"Cluster {cluster} is marked by {', '.join(genes)}.")
     return None

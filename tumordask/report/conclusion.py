@@ -3,6 +3,7 @@
 import numpy as np
 
 from tumordask.analysis.associations import SIGNIFICANT
+from tumordask.analysis.confounders import NO, UNCHECKED, UNCLEAR, YES
 from tumordask.analysis.findings import Findings
 from tumordask.report.phrases import confidence_word, joined, p_value, percent
 from tumordask.values.result import Result
@@ -10,6 +11,17 @@ from tumordask.values.trust import AMBIGUOUS, UNSTABLE
 from tumordask.values.wording import counted
 
 _NAMED_ANNOTATIONS = 4
+_CONFOUNDING = {
+    YES: "The clusters follow {}.",
+    UNCLEAR: "Too few samples to rule out {}.",
+    NO: "No strong link with {}.",
+    UNCHECKED: "Could not be checked: {}.",
+}
+_SUPPORT = {
+    "supported": "Expression supports it.",
+    "unsupported": "Expression does not support it.",
+    "untested": "There is too little to test against expression.",
+}
 
 
 def headline(findings: Findings) -> str:
@@ -81,17 +93,13 @@ def _knowledge(findings: Findings) -> str:
     prior, trust = findings.result.prior, findings.result.trust
     given = len(prior.pairs) + int((prior.labels >= 0).sum())
     kept = f"The run overruled {findings.overruled:,} of {given:,}."
-    return f"{trust.support.text if trust else ''} {kept}".strip() if given else ""
+    return f"{_SUPPORT[trust.support.verdict] if trust else ''} {kept}".strip() if given else ""
 
 
 def _confounders(findings: Findings) -> str:
-    checks = findings.confounders
     groups = {
-        "The clusters follow {}.": [each.role for each in checks if each.follows],
-        "No strong link with {}.": [
-            each.role for each in checks if each.checked and not each.follows
-        ],
-        "Could not be checked: {}.": [each.role for each in checks if not each.checked],
+        text: [check.role for check in findings.confounders if check.answer == answer]
+        for answer, text in _CONFOUNDING.items()
     }
     return " ".join(text.format(", ".join(roles)) for text, roles in groups.items() if roles)
 

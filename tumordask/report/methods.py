@@ -67,7 +67,7 @@ def _clustering(result: Result) -> list[str]:
         f"Prior knowledge was {knowledge}, as {settings.constraints} constraints."
         if knowledge
         else "No prior knowledge was used.",
-        f"The number of clusters, {k}, was chosen from the data. {result.choice.rule}"
+        f"The number of clusters was chosen from the data, as {result.choice.rule}"
         if result.choice
         else f"The number of clusters was fixed at {k}.",
     ]

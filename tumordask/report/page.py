@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from tumordask.analysis.associations import PRIOR, SIGNIFICANT
 from tumordask.analysis.calls import assignments
-from tumordask.analysis.confounders import STRONG
+from tumordask.analysis.confounders import STRONG, UNCHECKED, YES
 from tumordask.analysis.embedding import MAX_POINTS
 from tumordask.analysis.findings import Findings
 from tumordask.pipeline.methods import METHODS
@@ -26,6 +26,8 @@ _CONSTANTS = {
     "PRIOR": PRIOR,
     "SIGNIFICANT": SIGNIFICANT,
     "STRONG": STRONG,
+    "YES": YES,
+    "UNCHECKED": UNCHECKED,
     "UNSTABLE": UNSTABLE,
     "MAX_COLUMNS": MAX_COLUMNS,
     "MAX_POINTS": MAX_POINTS,

@@ -13,6 +13,7 @@ FIGURE_FORMATS = ("svg", "pdf")
 class Reporting:
     """How a finished clustering is related to its annotations. None of it changes a call."""
 
+    title: str | None = option(None, "the name of the cohort, to head the report", metavar="TEXT")
     survival_time: str | None = option(
         None, "the annotation with the follow-up time (default: found by name)", metavar="COLUMN"
     )

@@ -5,12 +5,14 @@ import numpy as np
 from tumordask.analysis.findings import Findings
 from tumordask.report.canvas import LINE, Canvas, short, styled
 from tumordask.report.figures.columns import Columns, columns_of
-from tumordask.report.figures.tracks import tracks_of
+from tumordask.report.figures.tracks import Track, tracks_of
 from tumordask.report.palette import MUTED, look_of
+from tumordask.values.arrays import Array
 
 _LEFT, _SIDE, _BAR = 1.75, 5.0, 0.13
 _GENES_IN_ALL, _GENES_A_CLUSTER, _GENE_LINE = 40, 8, 0.125
 _Z_LIMIT = 2
+_MAX_NAMED = 40  # samples whose ids fit below the consensus
 
 
 @styled()
@@ -19,22 +21,35 @@ def draw_consensus(findings: Findings) -> Canvas:
     tracks = tracks_of(findings, columns.middles)
     top = 0.15 + LINE * (len(tracks) + 1)
     legends = np.cumsum([0.75, *(track.legend_height for track in tracks)])
-    canvas = Canvas(max(top + _SIDE + 0.1, legends[-1]))
-    canvas.picture(
-        (_LEFT, 0.1, _SIDE, LINE * len(tracks)), np.array([each.pixels for each in tracks])
-    )
-    for line, track in enumerate(tracks):
-        canvas.write(_LEFT - 0.06, 0.1 + LINE * (line + 0.5), short(track.name, 26), ha="right")
-        canvas.stroke([_LEFT, _LEFT + _SIDE], [0.1 + LINE * (line + 1)] * 2, color="white", lw=1.5)
-        track.draw_legend(canvas, _LEFT + _SIDE + 0.3, legends[line])
+    named = columns.middles if len(result.prepared.rows) <= _MAX_NAMED else []
+    samples = [short(result.samples[result.prepared.rows[row]], 28) for row in named]
+    foot = 0.1 + 0.08 * max(map(len, samples), default=0)
+    canvas = Canvas(max(top + _SIDE + foot, legends[-1]))
+    _draw_tracks(canvas, tracks, legends)
     columns.draw_bar(canvas, (_LEFT, top - LINE - 0.03, _SIDE, _BAR), names=())
     canvas.write(_LEFT - 0.06, top - LINE + 0.035, "cluster", ha="right", weight="bold")
     factor = columns.means(result.clustering.factor)
     canvas.picture((_LEFT, top, _SIDE, _SIDE), factor @ factor.T, cmap="Blues", vmin=0, vmax=1)
     _name_rows(canvas, columns, top, result.cluster_names)
+    _name_columns(canvas, top + _SIDE, samples)
     canvas.write(_LEFT + _SIDE + 0.3, 0.18, "consensus", weight="bold")
     canvas.colour_bar(_LEFT + _SIDE + 0.3, 0.29, "Blues", ("0", "1"))
     return canvas
+
+
+def _draw_tracks(canvas: Canvas, tracks: list[Track], legends: Array) -> None:
+    pixels = np.array([track.pixels for track in tracks])
+    canvas.picture((_LEFT, 0.1, _SIDE, LINE * len(tracks)), pixels)
+    for line, track in enumerate(tracks):
+        canvas.write(_LEFT - 0.06, 0.1 + LINE * (line + 0.5), short(track.name, 26), ha="right")
+        canvas.stroke([_LEFT, _LEFT + _SIDE], [0.1 + LINE * (line + 1)] * 2, color="white", lw=1.5)
+        track.draw_legend(canvas, _LEFT + _SIDE + 0.3, legends[line])
+
+
+def _name_columns(canvas: Canvas, top: float, samples: list[str]) -> None:
+    for column, sample in enumerate(samples):
+        left = _LEFT + _SIDE * (column + 0.5) / len(samples)
+        canvas.write(left, top + 0.05, sample, rotation=90, ha="center", va="top", size=7.5)
 
 
 def _name_rows(canvas: Canvas, columns: Columns, top: float, names: tuple[str, ...]) -> None:
