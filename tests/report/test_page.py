@@ -68,6 +68,7 @@ def test_stability_gradients_support_and_suspects_are_shown(tmp_path):
     for finding in ("2 of 3 clusters", "2 look like pieces", "not support it", "overruled 1 of 30"):
         assert finding in opening
     assert all(value in text for value in ("No support.", "0.93", "0.72", "0.31"))
+    text = text[text.index("The least sure calls") :]
     assert text.index("S021") < text.index("S005") < text.index("S010") < text.index("S001")
     assert pd.read_csv(tmp_path / "tables/suspects.csv")["sample_a"][0] == "S005"
 

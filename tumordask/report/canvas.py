@@ -23,7 +23,7 @@ from tumordask.values.arrays import Array
 
 WIDTH, LINE = 9.0, 0.16
 _STYLE: Any = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"} | {
-    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
     "font.size": 8.5,
     "text.parse_math": False,  # a name with two dollar signs is not a formula
     "svg.fonttype": "none",

@@ -21,7 +21,7 @@ def draw_consensus(findings: Findings) -> Canvas:
     tracks = tracks_of(findings, columns.middles)
     top = 0.15 + LINE * (len(tracks) + 1)
     legends = np.cumsum([0.75, *(track.legend_height for track in tracks)])
-    named = columns.middles if len(result.prepared.rows) <= _MAX_NAMED else []
+    named = columns.middles.tolist() if len(result.prepared.rows) <= _MAX_NAMED else []
     samples = [short(result.samples[result.prepared.rows[row]], 28) for row in named]
     foot = 0.1 + 0.08 * max(map(len, samples), default=0)
     canvas = Canvas(max(top + _SIDE + foot, legends[-1]))
