@@ -23,7 +23,7 @@ def freeze():
         rows = [f"S{i:04},{'ABC'[c] if i < 12 else ''},{50 + i}" for i, c in enumerate(classes)]
         Path("labels.csv").write_text("\n".join(["sample,label,age", *rows]))
         prior = ["--labels", "labels.csv", "--constraints", "cohort-pairs.csv"]
-        assert main(["run", str(expression), *prior, "-k3", "--members", "4", "-o", "run"]) == 0
+        assert main(["run", str(expression), *prior, "--members", "4", "-o", "run"]) == 0
         Path("kept").mkdir()
         for name in ("run.zarr", "assignments.csv"):
             shutil.move(Path("run", name), "kept")

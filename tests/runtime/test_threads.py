@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import dask.config
@@ -59,6 +60,12 @@ def test_tasks_within_a_task_start_no_threads():
 def test_a_failed_task_fails_the_stage():
     with pytest.raises(InputError, match="sample S7"):
         Tasks(Threads(2)).map("stage", work.refuse_third, "S7", range(6))
+
+
+def test_no_thread_outlives_a_stage():
+    before = set(threading.enumerate())
+    Tasks(Threads(3)).map("stage", work.gram, np.eye(4), range(9))
+    assert set(threading.enumerate()) <= before
 
 
 def test_slurm_and_dask_can_lower_the_cpus(monkeypatch):

@@ -53,6 +53,7 @@ def local_client(workers: int, dashboard_port: int) -> Iterator[Client]:
             dashboard_address=f"{_LOOPBACK}:{dashboard_port}",
             worker_dashboard_address=f"{_LOOPBACK}:0",
             silence_logs=logging.CRITICAL,
+            preload=["tumordask.runtime.preload"],
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
@@ -89,10 +90,12 @@ def _connect(address: str, security: Any) -> Client:
 @contextmanager
 def _quiet_logs() -> Iterator[None]:
     """Keep Dask's tracebacks about faults, for which we have one message, off the terminal."""
-    logger = logging.getLogger("distributed")
-    handlers, propagate = logger.handlers, logger.propagate
-    logger.handlers, logger.propagate = [logging.NullHandler()], False
+    loggers = [logging.getLogger(name) for name in ("distributed", "distributed.client")]
+    former = [(logger.handlers, logger.propagate) for logger in loggers]
+    for logger in loggers:
+        logger.handlers, logger.propagate = [logging.NullHandler()], False
     try:
         yield
     finally:
-        logger.handlers, logger.propagate = handlers, propagate
+        for logger, state in zip(loggers, former, strict=True):
+            logger.handlers, logger.propagate = state

@@ -11,7 +11,6 @@ from uuid import uuid4
 
 import dask.config
 from distributed import Client, Future, KilledWorker, as_completed, span
-from distributed.client import ClosedClientError
 
 from tumordask.runtime.machine import PROCESS_BYTES, check_memory
 from tumordask.runtime.parcels import entry_points, pack, pack_apart, unpack
@@ -19,10 +18,12 @@ from tumordask.runtime.runner import Capacity, Monitor, Step
 from tumordask.runtime.watchdog import Watchdog, relay
 from tumordask.values.arrays import Array
 from tumordask.values.errors import TumordaskError
+from tumordask.values.faults import ClusterError
 
 # Dask gives up on a task after 4 deaths, innocent or not. Only one that keeps killing is given up.
 _ROUNDS = 3
 _USABLE_SHARE = 0.8  # of its memory, above which a worker pauses and would never go on
+_LARGE_INPUTS = {"distributed.admin.large-graph-warning-threshold": "1 PB"}  # they are meant
 _submitting = threading.Lock()  # Dask's configuration is global
 
 
@@ -100,44 +101,47 @@ class Cluster:
         """Run `count` tasks to their end, submitting again those that Dask gives up."""
         left = set(range(count))
         for _ in range(_ROUNDS):
+            self._watchdog.check()
+            with (
+                self._faults(),
+                _submitting,
+                dask.config.set(_LARGE_INPUTS),
+                span(names[1] or "fit"),
+            ):
+                futures = dict(zip(submit(sorted(left)), sorted(left), strict=True))
             try:
-                with self._submitted(names[1], submit, sorted(left)) as futures:
-                    for index, outcome in relay(
-                        partial(self._gather, futures), self._watchdog.check
-                    ):
-                        done(index, unpack(outcome))
-                        left.remove(index)
+                for index, outcome in relay(partial(self._gather, futures), self._watchdog.check):
+                    done(index, unpack(outcome))
+                    left.remove(index)
                 return
             except KilledWorker:
                 continue
+            finally:
+                for future in futures:  # withdraws those that have not finished
+                    future.release()
         raise TumordaskError(
             f"Workers died again and again while running {names[0]}, most likely for lack of "
             "memory. Give each worker more memory, or fewer threads."
         )
 
-    @contextmanager
-    def _submitted(
-        self, dataset: str, submit: Callable[[list[int]], list[Future]], indices: list[int]
-    ) -> Iterator[dict[Future, int]]:
-        """Submit tasks, and withdraw on leaving those that have not finished."""
-        self._watchdog.check()
-        futures: list[Future] = []
-        large_inputs = {"distributed.admin.large-graph-warning-threshold": "1 PB"}
-        try:
-            with _submitting, dask.config.set(large_inputs), span(dataset or "tumordask"):
-                futures = submit(indices)
-            yield dict(zip(futures, indices, strict=True))
-        except (CancelledError, ClosedClientError, ConnectionError) as error:
-            raise self._watchdog.lost("it closed the connection or cancelled the tasks") from error
-        finally:
-            for future in futures:
-                future.release()
-
     def _gather(self, futures: dict[Future, int]) -> Iterator[tuple[int, Any]]:
-        for ready in as_completed(futures, loop=self._client.loop).batches():
-            for future, outcome in zip(ready, self._client.gather(ready), strict=True):
-                future.release()  # or it would be computed again if its worker died
-                yield futures[future], outcome
+        with self._faults():
+            for ready in as_completed(futures, loop=self._client.loop).batches():
+                for future, outcome in zip(ready, self._client.gather(ready), strict=True):
+                    future.release()  # or it would be computed again if its worker died
+                    yield futures[future], outcome
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        """Blame the cluster for whatever Dask raises: a task's own error comes as its result."""
+        try:
+            yield
+        except KilledWorker:
+            raise
+        except Exception as error:
+            if isinstance(error, CancelledError | OSError) or self._client.status != "running":
+                raise self._watchdog.lost("it has gone, or has cancelled the tasks") from error
+            raise ClusterError(f"The cluster cannot run the tasks: {error!r}.") from error
 
 
 def _key(stage: str, dataset: str) -> str:

@@ -1,6 +1,7 @@
 """Dask's threaded scheduler."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -35,10 +36,12 @@ class Threads:
             for index, item in enumerate(items)
         }
         callbacks = [(None, None, None, finished, None)]
-        if min(self._count, len(items)) > 1:
-            dask.threaded.get(graph, list(graph), num_workers=self._count, callbacks=callbacks)
-        else:
+        if min(self._count, len(items)) < 2:
             dask.local.get_sync(graph, list(graph), callbacks=callbacks)
+            return
+        # A pool of its own: Dask's lasting one would hang a process that is forked later.
+        with ThreadPoolExecutor(self._count, "tumordask task") as pool:
+            dask.threaded.get(graph, list(graph), pool=pool, callbacks=callbacks)
 
     def chain(self, dataset: str, steps: Sequence[Step], value: Any) -> Any:
         for _, function in steps:

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import pandas as pd
@@ -34,6 +35,7 @@ Entry = dict[str, Any]  # a row of the summary
 _COLUMNS = ("name", "status", "k", "sizes", "samples", "genes", "preparation", "warnings", "error")
 _FEWEST_FOR_PROCESSES = 8  # fewer datasets are done before processes have paid for their start
 _MOST_IN_FLIGHT = 512
+_SUMMARY_SECONDS = 30
 
 
 def run_batch(
@@ -96,6 +98,7 @@ def run_rows(
     entries = [{"name": row.name, "status": "unfinished"} for row in rows]
     with _locked(place, monitor), open_runner(running, monitor, client) as runner:
         _write_summary(entries, place, monitor)  # so that a kill leaves none from an earlier batch
+        written = monotonic()
         run_row = partial(_run_row, Dispatcher(runner), place, monitor)
         monitor.advance("datasets", 0, len(rows))
         try:
@@ -103,6 +106,9 @@ def run_rows(
                 for done, (index, entry) in enumerate(finishing, 1):
                     entries[index] = entry
                     monitor.advance("datasets", done, len(rows))
+                    if monotonic() > written + _SUMMARY_SECONDS:
+                        _write_summary(entries, place, monitor)
+                        written = monotonic()
         except BaseException:
             with suppress(StorageError):
                 _write_summary(entries, place, monitor)

@@ -20,7 +20,7 @@ from tumordask.values.job import Job
 from tumordask.values.result import Result
 from tumordask.values.summary import Summary
 from tumordask.workflows.execute import Fitting
-from tumordask.workflows.folder import Recipe, RunFolder, render
+from tumordask.workflows.folder import Recipe, RunFolder, fit_and_examine, render
 from tumordask.workflows.memory import project_memory
 from tumordask.workflows.provenance import files_named_in, software_hash
 from tumordask.workflows.run import plan_job
@@ -126,7 +126,7 @@ def _is_one_task(fitting: Fitting, memory: int) -> bool:
 
 def _fit(plan: Plan) -> tuple[Recipe, Result]:
     recipe, fitting = plan
-    return recipe, fitting(Tasks())
+    return recipe, fit_and_examine(fitting, Tasks())
 
 
 def _render(fitted: tuple[Recipe, Result]) -> Rendered:

@@ -14,11 +14,13 @@ from tumordask.io.store import STORE_NAME, is_whole, read_header, summary_in, wr
 from tumordask.io.tables import write_table
 from tumordask.io.workspace import Workspace
 from tumordask.pipeline.tasks import Tasks
+from tumordask.runtime.blas import one_blas_thread
 from tumordask.runtime.runner import Monitor, Runner
 from tumordask.values.reporting import Reporting
 from tumordask.values.result import Result
 from tumordask.values.summary import Summary
 from tumordask.workflows.execute import run_record
+from tumordask.workflows.fit import examine
 from tumordask.workflows.report import write_report
 
 ASSIGNMENTS, REPORT = "assignments.csv", "report.html"
@@ -33,6 +35,12 @@ class Recipe:
     fingerprint: str  # the hash of the software, the data and every parameter
     parameters: dict[str, Any]  # to record in the store
     seconds: dict[str, float]  # spent so far, by stage
+
+
+def fit_and_examine(fit: Callable[[Tasks], Result], tasks: Tasks) -> Result:
+    """Return the result with all that a folder holds of it, which is more than a fit gives."""
+    with one_blas_thread():
+        return examine(fit(tasks), tasks)
 
 
 def render(recipe: Recipe, result: Result, stage: Path) -> Summary:
@@ -64,7 +72,7 @@ class RunFolder:
     def complete(self, recipe: Recipe, fit: Callable[[Tasks], Result], runner: Runner) -> Summary:
         """Fit with checkpoints, going on from any that are here, and publish the result."""
         with self._workspace.checkpoints(recipe.fingerprint) as checkpoints:
-            result = fit(Tasks(runner, recipe.name, self._monitor, checkpoints))
+            result = fit_and_examine(fit, Tasks(runner, recipe.name, self._monitor, checkpoints))
             return self.publish(lambda stage: render(recipe, result, stage))
 
     def publish(self, write: Callable[[Path], Summary]) -> Summary:

@@ -13,6 +13,7 @@ from tumordask.values.result import Result
 from tumordask.values.running import Running
 from tumordask.values.summary import Summary
 from tumordask.workflows.execute import Fitting
+from tumordask.workflows.fit import check_k
 from tumordask.workflows.folder import Recipe, claim
 from tumordask.workflows.inputs import load_inputs
 from tumordask.workflows.provenance import software_hash
@@ -23,6 +24,7 @@ def plan_job(job: Job, software: str) -> tuple[Recipe, Fitting]:
     """Read and check a job's files. `software` is the client's `software_hash()`."""
     start = time.perf_counter()
     inputs = load_inputs(job.expression, job.reading)
+    check_k(job.settings, inputs.prior)
     check_reporting(inputs.cohort.annotations, job.reporting)
     fitting = Fitting(
         inputs.cohort, inputs.prior, job.settings, job.preparing, inputs.prior_columns
