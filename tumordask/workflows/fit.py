@@ -136,7 +136,7 @@ def _problem(prepared: Prepared, prior: Prior, settings: Settings, k: int) -> Pr
 
 
 def _fewest_clusters(prior: Prior, settings: Settings, ids: list[str]) -> int:
-    """Return the given k, or the least that may be chosen; refuse hard knowledge that cannot hold."""
+    """Return the given k, or the least to choose. Refuse hard knowledge that cannot hold."""
     k = settings.n_clusters
     if settings.constraints == "soft":
         return 1 if isinstance(k, str) else k

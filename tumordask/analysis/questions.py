@@ -1,0 +1,99 @@
+"""What an expert should judge next."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from tumordask.kernels.links import must_link_groups
+from tumordask.values.arrays import Array
+from tumordask.values.options import check_choice, check_integer
+from tumordask.values.result import Result
+
+MAX_QUESTIONS = 100_000
+_SHORTLIST = 200  # of a cluster's samples, among which the partners are found
+_ANSWERED = 0.3  # what is left of a sample's doubt once it is must-linked or labelled
+
+
+def suggest(result: Result, count: int | None = None, kind: str = "pairs") -> pd.DataFrame:
+    """List the pairs or samples whose answers would help most, the most useful first.
+
+    The table does not show the run's own calls, so that they cannot sway the expert.
+
+    Parameters
+    ----------
+    result : Result
+    count : int, optional
+        By default a tenth of the samples, between 10 and 100. Each sample gives one question at
+        most, so fewer may be returned.
+    kind : {"pairs", "samples"}
+
+    Returns
+    -------
+    DataFrame
+        `sample_a`, `sample_b` and a blank `relation`; or `sample` and a blank `label`. Filled in,
+        these are a file of constraints and a file of labels.
+    """
+    check_choice("kind", kind, ("pairs", "samples"))
+    samples = np.array(result.clustered_samples, object)
+    count = int(np.clip(len(samples) // 10, 10, 100)) if count is None else count
+    check_integer("count", count, 1, MAX_QUESTIONS)
+    if kind == "samples":
+        return pd.DataFrame({"sample": samples[_samples_to_label(result)[:count]], "label": ""})
+    pairs = np.array(list(islice(_pairs_to_judge(result), count)), int).reshape(-1, 2)
+    first, second = samples[pairs.T]
+    return pd.DataFrame({"sample_a": first, "sample_b": second, "relation": ""})
+
+
+def _most_doubtful_first(result: Result, answered: Array) -> Array:
+    doubt = (1 - result.clustering.membership.max(axis=1)) * np.where(answered, _ANSWERED, 1)
+    ties = np.random.default_rng(result.settings.seed).permutation(len(doubt))
+    return np.lexsort((ties, answered, -doubt))
+
+
+def _samples_to_label(result: Result) -> Array:
+    """Ask first for the surest sample of each cluster without a label, since that names it."""
+    labels, known = result.clustering.labels, result.prior.labels >= 0
+    order = _most_doubtful_first(result, known)
+    order = order[~known[order]]
+    surest = [order[labels[order] == c][-1] for c in np.setdiff1d(labels, labels[known])]
+    return np.r_[surest, order[~np.isin(order, surest)]].astype(int)
+
+
+def _pairs_to_judge(result: Result) -> Iterator[tuple[int, int]]:
+    """Pair each doubtful sample with a sure one of its cluster: the answer is least foreseeable.
+
+    A partner that is must-linked to others carries the answer to all of them. Partners take turns,
+    so that one misjudged sample cannot spoil many answers.
+    """
+    prior, labels = result.prior, result.clustering.labels
+    groups = _known_groups(result)
+    sizes = np.bincount(groups)[groups]
+    turns = np.bincount(prior.pairs.ravel(), minlength=len(labels))
+    merit = sizes + result.clustering.membership.max(axis=1) - 0.1 * turns
+    best = np.argsort(-merit, kind="stable")
+    shortlists = {c: best[labels[best] == c][:_SHORTLIST] for c in np.unique(labels)}
+    settled = set(map(frozenset, groups[prior.pairs].tolist()))
+    known = prior.labels >= 0
+    for sample in _most_doubtful_first(result, (sizes > 1) | known):
+        own = shortlists[labels[sample]]
+        for partner in (*own[np.argsort(-merit[own], kind="stable")], *best[:_SHORTLIST]):
+            question = frozenset(groups[[sample, partner]].tolist())
+            if (
+                len(question) == 2
+                and question not in settled
+                and not known[[sample, partner]].all()
+            ):
+                settled.add(question)
+                merit[partner] -= 0.1
+                yield sample, partner
+                break
+
+
+def _known_groups(result: Result) -> Array:
+    """Number the samples, with one number for those that must-links or a label join."""
+    prior, n = result.prior, len(result.prior.labels)
+    known = np.flatnonzero(prior.labels >= 0)
+    joins = np.vstack([prior.pairs[prior.same], np.column_stack([known, n + prior.labels[known]])])
+    return must_link_groups(n + len(prior.classes), joins)[:n]
