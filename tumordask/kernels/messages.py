@@ -30,6 +30,10 @@ class PairMessages:
         beliefs = np.ascontiguousarray(beliefs.transpose(0, 2, 1))
         return beliefs / beliefs.sum(axis=1, keepdims=True)
 
+    def log_chance(self, error_rate: Array) -> Array:
+        """Return each member's log-chance of the pairs, each given all else: a pseudo-likelihood."""
+        return np.log(error_rate[:, None] + (1 - 2 * error_rate[:, None]) * self.holds).sum(axis=1)
+
     def chance_wrong(self, error_rate: Array) -> Array:
         """Return the (members, pairs) posterior chance that each pair is wrong."""
         wrong = error_rate[:, None] * (1 - self.holds)

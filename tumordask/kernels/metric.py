@@ -11,7 +11,6 @@ import numpy as np
 from tumordask.kernels.messages import PairMessages
 from tumordask.kernels.soft_kmeans import (
     FIRST_ERROR_RATE,
-    closeness,
     label_costs,
     one_hot,
     soft_kmeans,
@@ -51,11 +50,63 @@ class Components:
         return fit
 
 
-def start_from_variance(parts: Components, k: int, prior: Prior, rng: np.random.Generator) -> Array:
-    """Cluster the leading components, evened out so that no one of them decides alone."""
-    leading = slice(max(2 * k, 15))
-    points = unit_columns(parts.directions[:, leading] * parts.squares[:, leading] ** 0.3)
-    return soft_kmeans(points, k, prior, 12, rng)[0]
+def start_from_variance(
+    parts: Components, k: int, prior: Prior, rng: np.random.Generator, sharpness: float = 12
+) -> Array:
+    """Cluster the leading components."""
+    return soft_kmeans(unit_columns(_evened(parts, max(2 * k, 15))), k, prior, sharpness, rng)[0]
+
+
+def start_from_fragments(
+    parts: Components, k: int, prior: Prior, rng: np.random.Generator
+) -> Array:
+    """Split the samples into 2k fragments, and join those that the pairs tie together.
+
+    Expression alone would rather split a varied class than part two alike ones.
+    """
+    n = parts.directions.shape[2]
+    fragments = start_from_variance(parts, min(2 * k, n), Prior.empty(n), rng, sharpness=20)
+    first, second = (fragments[:, :, ends] for ends in prior.pairs.T)
+    ties = first * np.where(prior.same, 1, -2 * prior.same.mean()) @ second.swapaxes(1, 2)
+    ties += ties.swapaxes(1, 2).copy()
+    count, members = ties.shape[1], np.arange(len(ties))
+    groups = np.tile(np.eye(count, dtype=np.float32), (len(ties), 1, 1))
+    sizes = fragments.sum(axis=2, keepdims=True)
+    for last in range(count - 1, k - 1, -1):
+        size = groups @ sizes
+        pull = groups @ ties @ groups.swapaxes(1, 2) / np.sqrt(size * size.swapaxes(1, 2) + 1)
+        kept, joined = (
+            side[pull[:, *np.triu_indices(last + 1, 1)].argmax(axis=1)]
+            for side in np.triu_indices(last + 1, 1)
+        )
+        groups[members, kept] += groups[members, joined]
+        groups[members, joined] = groups[:, last]
+        groups = groups[:, :last]
+    return groups @ fragments
+
+
+def start_from_pilot(parts: Components, pilot: Array, k: int, rng: np.random.Generator) -> Array:
+    """Dissolve a small cluster of the pilot and halve a large one, to leave a poor optimum."""
+    beliefs = np.tile(one_hot(pilot, k), (len(parts.directions), 1, 1))
+    sizes = np.bincount(pilot, minlength=k) + 1.0
+    for belief, points in zip(beliefs, _evened(parts, 20), strict=True):
+        freed = rng.choice(k, p=1 / sizes / (1 / sizes).sum())
+        others = sizes * (np.arange(k) != freed)
+        halved = rng.choice(k, p=others / others.sum())
+        inside = np.flatnonzero(pilot == halved)
+        if k > 2 and len(inside) > 1 and len(points) > 1:
+            centred = points[:, inside] - points[:, inside].mean(axis=1, keepdims=True)
+            moved = inside[
+                np.linalg.eigh(centred @ centred.T)[1][:, -rng.integers(1, 3)] @ centred > 0
+            ]
+            belief[:, pilot == freed] = (np.arange(k) != freed)[:, None] / (k - 1)
+            belief[halved, moved], belief[freed, moved] = 0, 1
+    return beliefs
+
+
+def _evened(parts: Components, count: int) -> Array:
+    """Return the leading components, scaled so that no one of them decides alone."""
+    return parts.directions[:, :count] * parts.squares[:, :count] ** 0.3
 
 
 def start_from_pairs(parts: Components, k: int, prior: Prior, rng: np.random.Generator) -> Array:
@@ -86,27 +137,53 @@ def start_from_labels(parts: Components, k: int, prior: Prior, rng: np.random.Ge
 
 def learn_metric(parts: Components, belief: Array, prior: Prior, steps: int) -> list[Member]:
     """Alternate between a metric that predicts the beliefs, and beliefs in that metric."""
-    n_members, k, _ = belief.shape
+    n_members, k, n = belief.shape
     messages = PairMessages(prior.pairs, prior.same, n_members, k)
     costs, error_rate = label_costs(prior.labels, k), np.full(n_members, FIRST_ERROR_RATE)
-    for step, sharpness in enumerate(np.linspace(0.5, 1, steps).tolist()):
-        scores = _cluster_scores(parts.left_out_fit(belief), belief, sharpness)
-        belief = belief + messages.beliefs(softmax(scores - costs), error_rate, 2)
-        belief *= 0.5
+    # Where the knowledge corrects expression is where the metric has most to learn. Stressing
+    # those samples makes the fit discriminative, which pays only when classes are large.
+    stress = float(np.clip((n / k - 15) / 40, 0, 1))
+    corrections = np.zeros_like(belief)
+    labelled_shares = _labelled_shares(prior, k)
+    for step, sharpness in enumerate(
+        np.linspace(0.6 if prior.has_pairs else 1.1, 1.35, steps).tolist()
+    ):
+        points = parts.left_out_fit(belief + 3 * stress * corrections)
+        scores = _discriminant(points, belief + stress * corrections, belief, sharpness)
+        shares = (belief.sum(axis=2, keepdims=True) + 1) / n
+        scores += np.log(
+            shares if labelled_shares is None else 0.1 * shares + 0.9 * labelled_shares
+        )
+        evidence = softmax(scores)
+        local = softmax(scores - costs) if prior.has_labels else evidence
+        update = messages.beliefs(local, error_rate, 2)
+        belief = 0.3 * belief + 0.7 * update
+        corrections = 0.7 * corrections + 0.3 * (update - evidence)
         if prior.has_pairs and step > steps // 2:
             error_rate = messages.chance_wrong(error_rate).mean(axis=1).clip(0.005, 0.25)
-    return list(map(Member, belief, softmax(scores), error_rate.tolist()))
+    pair_fit = messages.log_chance(error_rate.clip(0.02)) / max(len(prior.pairs), 1)
+    return list(map(Member, belief, evidence, error_rate.tolist(), pair_fit.tolist()))
 
 
-def _cluster_scores(points: Array, belief: Array, sharpness: float) -> Array:
-    """Return the log-odds of each cluster, as round Gaussians among the standardised `points`."""
+def _labelled_shares(prior: Prior, k: int) -> Array | None:
+    """Return the (k, 1) shares of the classes among the labels, if every class has some."""
+    if len(prior.classes) < k:
+        return None
+    counts = np.bincount(prior.labels[prior.labels >= 0])[:, None] + 0.5
+    return (counts / counts.sum()).astype(np.float32)
+
+
+def _discriminant(points: Array, weights: Array, belief: Array, sharpness: float) -> Array:
+    """Return each cluster's log-likelihood, as Gaussians with one shrunken covariance."""
     _, k, n = points.shape
     points -= points.mean(axis=2, keepdims=True)
     points /= np.sqrt(np.einsum("bkn,bkn->bk", points, points) / n)[:, :, None] + 1e-9
     sizes = belief.sum(axis=2, keepdims=True) + 1
-    centres = belief @ points.swapaxes(1, 2) / sizes
-    explained = (np.square(centres) * (sizes + 1)).sum(axis=(1, 2), keepdims=True) / (n * k)
-    scores = closeness(points, centres)
-    scores *= sharpness * (k - 1) / k / (1.05 - explained)
-    scores += np.log(sizes)
+    centres = weights @ points.swapaxes(1, 2) / sizes
+    within = (points @ points.swapaxes(1, 2) - centres.swapaxes(1, 2) @ (centres * sizes)) / n
+    round_part = 0.05 + 0.4 * np.trace(within, axis1=1, axis2=2)[:, None, None] / (k - 1)
+    covariance = 0.6 * within + round_part * np.eye(k, dtype=np.float32)
+    slopes = sharpness * np.linalg.solve(covariance, centres.swapaxes(1, 2)).swapaxes(1, 2)
+    scores = slopes @ points
+    scores -= 0.5 * (slopes * centres).sum(axis=2, keepdims=True)
     return scores

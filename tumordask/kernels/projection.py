@@ -48,6 +48,14 @@ class Projection:
         return rotation[:, ::-1].T.copy() @ self.basis, np.maximum(squares[::-1], 0)
 
 
+def gene_components(centred: Array) -> tuple[Array, Array]:
+    """Return what `Projection.components` does, from the (genes, n) centred values themselves."""
+    squares, rotation = np.linalg.eigh(centred @ centred.T)
+    strongest = slice(None, -centred.shape[1], -1)
+    squares = np.maximum(squares[strongest], 1e-6 * squares[-1] + 1e-30)
+    return (rotation[:, strongest] / np.sqrt(squares)).T.copy() @ centred, squares
+
+
 def fit_axes(sample: Array, view: View, rank: int, rng: np.random.Generator) -> Arrays:
     """Learn a view's scaling and its leading principal axes from `sample`, (rows, m)."""
     ceiling = sample.max(keepdims=True)

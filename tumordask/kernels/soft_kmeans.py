@@ -60,12 +60,13 @@ def soft_kmeans(
     messages = PairMessages(prior.pairs, prior.same, len(points), k)
     costs, error_rate = label_costs(prior.labels, k), np.full(len(points), FIRST_ERROR_RATE)
     total = half_squares.mean(axis=1)
+    belief = np.zeros((), np.float32)
     for step in range(8):
         near = closeness(points, centres)
         spread = 2 * (1.001 * total - near.max(axis=1).mean(axis=1)) + 1e-20
         local = softmax(near * (sharpness / spread)[:, None, None] - costs)
         update = messages.beliefs(local, error_rate, 1)
-        belief: Array = 0.3 * belief + 0.7 * update if step else update
+        belief = 0.3 * belief + 0.7 * update if step else update
         centres = weighted_means(points, belief)
     return belief, 2 * (total - (belief * closeness(points, centres)).sum(axis=1).mean(axis=1))
 

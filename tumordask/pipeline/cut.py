@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tumordask.kernels.messages import PairMessages
 from tumordask.kernels.ncut import biased_cut, plain_cut
-from tumordask.kernels.soft_kmeans import label_costs, one_hot, softmax
+from tumordask.kernels.settle import settle
+from tumordask.kernels.soft_kmeans import one_hot
 from tumordask.kernels.spectrum import Spectrum, low_spectrum
 from tumordask.pipeline.engine import Ensemble, Partition, Weigh, combine
 from tumordask.values.arrays import Array
@@ -39,15 +39,14 @@ def biased_clusters(ensemble: Ensemble, problem: Problem) -> tuple[Array, tuple[
 
 def cut_and_settle(ensemble: Ensemble, problem: Problem) -> Partition:
     """Cut, then weigh each sample's left-out evidence against what is known about it."""
-    k, prior = problem.k, problem.prior
     clusters, notices = biased_clusters(ensemble, problem)
-    votes = votes_for(clusters, ensemble, k)
-    error_rate = np.array([np.median([member.error_rate for member in ensemble.members])]).clip(
-        0.005
-    )
-    local = softmax(np.log(votes + 0.01) - label_costs(prior.labels, k))
-    membership = PairMessages(prior.pairs, prior.same, 1, k).beliefs(local[None], error_rate, 5)[0]
-    return Partition(membership, _evidence(clusters, ensemble, k), float(error_rate[0]), notices)
+    evidence = _evidence(clusters, ensemble, problem.k)
+    if all(member.evidence is None for member in ensemble.members):
+        scores = np.log(votes_for(clusters, ensemble, problem.k) + 0.001)
+    else:
+        scores = np.log(evidence + 0.001)
+    membership, error_rate = settle(scores, problem.prior)
+    return Partition(membership, evidence, error_rate, notices)
 
 
 def _evidence(clusters: Array, ensemble: Ensemble, k: int) -> Array:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tumordask.kernels import metric
+from tumordask.kernels.criteria import relevance
 from tumordask.kernels.neighbours import MAX_ANCHORS, graph_embedding
-from tumordask.kernels.projection import Projection
+from tumordask.kernels.projection import Projection, gene_components
 from tumordask.kernels.soft_kmeans import soft_kmeans, unit_columns
 from tumordask.pipeline.cut import pilot_clusters
 from tumordask.pipeline.picking import GenePicker, random_half
@@ -19,7 +20,27 @@ from tumordask.values.prior import Prior
 from tumordask.values.problem import Problem
 
 GUIDED_SHARE = 0.4
-_GUIDED_GENES = 100
+_GUIDED_GENES, _SHORTLIST = 100, 600
+
+
+@dataclass(frozen=True, eq=False)
+class Guide:
+    """The pilot partition, and a shortlist of the genes that tell its clusters apart."""
+
+    pilot: Array  # (n,)
+    picker: GenePicker  # among the shortlist
+    values: Array  # (shortlist, n), centred
+
+    @classmethod
+    def of(cls, members: list[Member], problem: Problem) -> "Guide":
+        pilot = pilot_clusters(members, problem, confidence_factors)
+        among_all = GenePicker.against(problem.values, pilot, problem.rng("genes"))
+        best = np.sort(
+            np.argsort(-relevance(among_all.codes, among_all.pilot), kind="stable")[:_SHORTLIST]
+        )
+        values = problem.values.T[best]
+        values -= values.mean(axis=1, keepdims=True)
+        return cls(pilot, GenePicker(among_all.codes.take(best, axis=1), among_all.pilot), values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +49,7 @@ class Workbench:
 
     problem: Problem
     views: list[Projection]
-    picker: GenePicker | None = None
+    guide: Guide | None = None
 
     @classmethod
     def of(cls, problem: Problem, tasks: Tasks) -> "Workbench":
@@ -62,10 +83,7 @@ def default_members(
     if not n_guided:
         return members
     with tasks.timed("pilot"):
-        pilot = pilot_clusters(members, problem, confidence_factors)
-        bench = replace(
-            bench, picker=GenePicker.against(problem.values, pilot, problem.rng("genes"))
-        )
+        bench = replace(bench, guide=Guide.of(members, problem))
     guided = _batches(True, n_metric - n_guided, n_metric, size)
     return members + unpack(tasks.map("guided members", fit_batch, bench, guided))
 
@@ -78,7 +96,8 @@ def _batches(learns_metric: bool, start: int, stop: int, size: int) -> list[Batc
 
 
 def fit_batch(bench: Workbench, batch: Batch) -> Arrays:
-    fit = _metric_members if batch.learns_metric else _graph_members
+    learner = _guided_members if bench.guide else _metric_members
+    fit = learner if batch.learns_metric else _graph_members
     return pack(fit(bench, batch, bench.problem.rng(fit.__name__, batch.indices.start)))
 
 
@@ -88,25 +107,54 @@ def _random_genes(view: Projection, rng: np.random.Generator) -> Array:
     return random_half(view.by_spread[: rng.choice([m, max(m // 10, 60)])], rng)
 
 
+def _stacked(
+    components: list[tuple[Array, Array]], variances: list[float], rng: np.random.Generator
+) -> metric.Components:
+    """Give each member a ridge in proportion to the total variance of its genes."""
+    directions, squares = map(np.stack, zip(*components, strict=True))
+    ridge = rng.choice([0.3, 1], len(variances)) * variances + 1e-12
+    return metric.Components(
+        directions, squares[:, :, None], ridge.astype(np.float32)[:, None, None]
+    )
+
+
+def _steps(prior: Prior) -> int:
+    return 20 if prior.has_pairs else 10
+
+
 def _metric_members(bench: Workbench, batch: Batch, rng: np.random.Generator) -> list[Member]:
-    k, prior, criteria = bench.problem.k, bench.problem.prior, bench.problem.settings.criteria
-    view = bench.views[batch.number % len(bench.views)]
-    gene_sets = [
-        bench.picker.pick(criteria[index % len(criteria)], _GUIDED_GENES, rng)
-        if bench.picker
-        else _random_genes(view, rng)
-        for index in batch.indices
-    ]
-    directions, squares = map(np.stack, zip(*map(view.components, gene_sets), strict=True))
-    ridge = [rng.choice([0.3, 1]) * view.variance[genes].sum() + 1e-12 for genes in gene_sets]
-    parts = metric.Components(directions, squares[:, :, None], np.float32(ridge)[:, None, None])
-    starts = [metric.start_from_variance]
-    if prior.has_pairs:
-        starts.append(metric.start_from_pairs)
+    k, prior = bench.problem.k, bench.problem.prior
+    views = [bench.views[index % len(bench.views)] for index in batch.indices]
+    own = [(view, _random_genes(view, rng)) for view in views]
+    components = [view.components(genes) for view, genes in own]
+    parts = _stacked(components, [view.variance[genes].sum() for view, genes in own], rng)
+    starts: list = [metric.start_from_variance]
     if len(prior.classes) == k:
-        starts.append(metric.start_from_labels)
-    belief = starts[batch.number // len(bench.views) % len(starts)](parts, k, prior, rng)
-    return metric.learn_metric(parts, belief, prior, 24 if prior.has_pairs else 10)
+        starts += [metric.start_from_labels] * 2
+    elif prior.has_pairs:
+        starts += [metric.start_from_pairs]
+        starts += [] if prior.has_labels else [metric.start_from_fragments]
+    belief = starts[-1 - batch.number % len(starts)](parts, k, prior, rng)
+    return metric.learn_metric(parts, belief, prior, _steps(prior))
+
+
+def _guided_members(bench: Workbench, batch: Batch, rng: np.random.Generator) -> list[Member]:
+    k, prior, criteria = bench.problem.k, bench.problem.prior, bench.problem.settings.criteria
+    guide, components = bench.guide, []
+    assert guide is not None
+    for index in batch.indices:
+        own = guide.values[guide.picker.pick(criteria[index % len(criteria)], _GUIDED_GENES, rng)]
+        if rng.random() < 0.5:
+            own /= np.linalg.norm(own, axis=1, keepdims=True) + 1e-20
+        components.append(gene_components(own))
+    parts = _stacked(
+        components, [squares.sum() / len(guide.pilot) for _, squares in components], rng
+    )
+    if len(prior.classes) == k:
+        belief = metric.start_from_labels(parts, k, prior, rng)
+    else:
+        belief = metric.start_from_pilot(parts, guide.pilot, k, rng)
+    return metric.learn_metric(parts, belief, prior, _steps(prior))
 
 
 def _graph_members(bench: Workbench, batch: Batch, rng: np.random.Generator) -> list[Member]:

@@ -25,13 +25,14 @@ def confidence_factors(members: list[Member], problem: Problem) -> Array:
     learned = np.array([member.evidence is not None for member in members])
     for kind in (learned, ~learned):
         if kind.any():
-            own = np.exp(min(10, len(prior.pairs) / 4) * (fit[kind] - fit[kind].max()))
+            own = np.exp(min(20, 0.15 * len(prior.pairs)) * (fit[kind] - fit[kind].max()))
             weights[kind] = own / own.mean()
     return weights
 
 
 def _pair_fit(member: Member, prior: Prior) -> float:
     """Return the mean log-chance of the pairs."""
-    evidence = member.belief if member.evidence is None else member.evidence
-    together = (evidence[:, prior.pairs[:, 0]] * evidence[:, prior.pairs[:, 1]]).sum(axis=0)
-    return float(np.log(0.05 + 0.9 * np.where(prior.same, together, 1 - together)).mean())
+    if member.evidence is not None:
+        return member.pair_fit
+    together = member.labels[prior.pairs[:, 0]] == member.labels[prior.pairs[:, 1]]
+    return float(np.where(together == prior.same, np.log(0.95), np.log(0.05)).mean())

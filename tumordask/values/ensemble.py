@@ -16,6 +16,7 @@ class Member:
     belief: Array  # (c, n); columns sum to 1; float32, or bool where the solution is hard
     evidence: Array | None = None  # (c, n) from expression alone, each sample left out of its fit
     error_rate: float = 0.0  # its estimate of the share of wrong pairs
+    pair_fit: float = 0.0  # the mean log-chance of a pair, given everything else
 
     @cached_property
     def labels(self) -> Array:
@@ -24,7 +25,7 @@ class Member:
 
 def pack(members: Sequence[Member]) -> Arrays:
     """Return members as the named arrays that a task hands back."""
-    arrays = {"error_rate": np.array([member.error_rate for member in members])}
+    arrays = {"figures": np.array([(member.error_rate, member.pair_fit) for member in members])}
     for index, member in enumerate(members):
         arrays[f"belief_{index}"] = member.belief
         if member.evidence is not None:
@@ -35,7 +36,7 @@ def pack(members: Sequence[Member]) -> Arrays:
 def unpack(batches: Sequence[Arrays]) -> list[Member]:
     """Return the members of several tasks, in order."""
     return [
-        Member(arrays[f"belief_{index}"], arrays.get(f"evidence_{index}"), float(error_rate))
+        Member(arrays[f"belief_{index}"], arrays.get(f"evidence_{index}"), *figures)
         for arrays in batches
-        for index, error_rate in enumerate(arrays["error_rate"])
+        for index, figures in enumerate(arrays["figures"].tolist())
     ]
