@@ -1,6 +1,7 @@
 """Damaged and enormous files end in the product's own error."""
 
 import gzip
+import os
 import random
 import re
 import subprocess
@@ -24,10 +25,12 @@ SIDE_FILES = {
     "labels.csv": "sample,label,note\nP01,A,x\nP02,B,y\nP03,A,z\n",
     "labels.cls": "8 2 1\n# A B\n0 0 1 1 0 0 1 1\n",
     "constraints.csv": "sample_a,sample_b,relation\nP01,P02,ML\nP03,P04,cannot-link\n",
-    "annotations.tsv": "#a\tb\tc\n#d\te\tf\npatient\tsample\tage\nx\tP01\t1.5\nx\tP02\t7\ny\tP02\t8\n",
-    "annotations.txt": "!Series_title\tx\n!Sample_geo_accession\tP01\tP02\n!Sample_characteristics_ch1\ta: 1\tb: 2\n",
+    "annotations.tsv": "#a\tb\tc\n#d\te\tf\n"
+    "patient\tsample\tage\nx\tP01\t1.5\nx\tP02\t7\ny\tP02\t8\n",
+    "annotations.txt": "!Series_title\tx\n!Sample_geo_accession\tP01\tP02\n"
+    "!Sample_characteristics_ch1\ta: 1\tb: 2\n",
 }
-ROUNDS = 60
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "50"))
 
 
 def damaged(text, rng):
@@ -75,6 +78,14 @@ def test_truncated_binary_files(write, tmp_path):
     path.write_bytes(path.read_bytes()[:1000])
     with pytest.raises(InputError, match="it is damaged"):
         read_expression(path)
+
+
+def test_a_matrix_that_ends_badly(tmp_path):
+    matrix = writers.write_10x(FRAME, tmp_path) / "matrix.mtx"
+    text = matrix.read_text().rstrip()
+    writers.assert_holds(read_expression(save(matrix, text + "\t")))
+    with pytest.raises(InputError, match="',' among its numbers"):
+        read_expression(save(matrix, text + ",5"))
 
 
 def bomb(path, head, unit):

@@ -175,7 +175,8 @@ def test_a_series_matrix_annotates_its_supplementary_table(tmp_path):
 
 
 def test_annotations_are_typed_and_repeated_rows_merged(load):
-    text = "sample;months;code;sex;drug\nP01;1,5;007;F;x\nP01;1,5;007;F;y\nP02;NA;8;f;x\nP03;12;9;F;x\n"
+    text = "sample;months;code;sex;drug\n"
+    text += "P01;1,5;007;F;x\nP01;1,5;007;F;y\nP02;NA;8;f;x\nP03;12;9;F;x\n"
     cohort = load(annotations=[text]).cohort
     assert cohort.annotations[:3].astype(object).fillna("").to_numpy().tolist() == [
         [1.5, "007", "F", ""],

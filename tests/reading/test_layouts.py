@@ -53,6 +53,11 @@ VARIANTS = {
     "totals": as_text([[*ROWS[0], "Mean"], *([*r, 1] for r in ROWS[1:]), ["Total"] + [9] * WIDTH]),
     "classes above the ids": as_text([["class", *"AAAABBBB"], *ROWS]),
     "classes below the values": as_text([*ROWS, ["kind", *"AAAABBBB"]]),
+    "many comments": "#note\n" * 150 + CLEAN,
+    "title as wide as the table": "a,b,c,d,e,f,g,h\n" + CLEAN,
+    "two levels from pandas": FRAME.set_index([list("AABBAABB"), SAMPLES])
+    .T.rename_axis("gene")
+    .to_csv(),
     "transposed": FRAME.to_csv(),
     "transposed, with annotations": FRAME.assign(age=50, label=1, organ="lung").to_csv(),
 }
@@ -72,6 +77,7 @@ def changed(row, column, cell):
 FAULTS = {
     "it is empty": "\n\n",
     "no values below it": as_text(ROWS[:1]),
+    "Git LFS pointer": "version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 123\n",
     "not a table": "a\nb\nc\n",
     r"'high' \(line 4, row 'MKI67', column 'P02'\) is not a number": changed(3, 2, "high"),
     r"'1_2' \(line 2": changed(1, 1, "1_2"),
@@ -157,6 +163,24 @@ def test_a_table_without_ids(tmp_path):
 def test_numbers_as_ids_on_both_sides(corner, tmp_path):
     frame = FRAME.set_axis([f"{n:03d}" for n in range(8)]).set_axis(list("123459"), axis=1)
     assert_holds(read_expression(save(tmp_path / "x.csv", as_text(rows_of(frame, corner)))), frame)
+
+
+def test_samples_named_like_headings_are_samples(tmp_path):
+    frame = FRAME.set_axis(["Control", "Batch", "Sample", "Case", "Tumor", "Treatment", "X", "Y"])
+    assert_holds(read_expression(save(tmp_path / "x.csv", as_text(rows_of(frame)))), frame)
+
+
+def test_a_short_header_above_an_empty_last_sample(tmp_path):
+    frame = FRAME.mask(FRAME.index.to_series() == "P08")
+    assert_holds(
+        read_expression(save(tmp_path / "x.csv", frame.T.to_csv(index_label=False))), frame
+    )
+
+
+def test_a_number_that_is_unlike_the_genes_draws_a_warning(tmp_path):
+    frame = pd.DataFrame(np.eye(8, 40), SAMPLES, [f"ENSG{n:011d}" for n in range(40)])
+    cohort = read_expression(save(tmp_path / "x.csv", frame.assign(er_score=1).to_csv()))
+    assert "unlike the others: 'er_score'" in said(cohort, warning=True)
 
 
 def anonymous(samples, genes, corner=""):

@@ -6,12 +6,20 @@ import numpy as np
 
 from tumordask.io.cells import folded
 from tumordask.io.grid import Grid
-from tumordask.io.headings import describes_genes, describes_samples, heads_genes, is_summary
+from tumordask.io.headings import (
+    common_shape,
+    describes_genes,
+    describes_samples,
+    heads_genes,
+    is_summary,
+    shape_of,
+)
 from tumordask.io.memory import make_cohort
 from tumordask.io.orientation import decide_orientation
 from tumordask.io.tables import as_annotations
 from tumordask.values.cohort import Cohort
 from tumordask.values.errors import InputError
+from tumordask.values.notice import Notice
 from tumordask.values.reading import Reading
 from tumordask.values.wording import counted, listed, quoted
 
@@ -33,7 +41,20 @@ def assemble(grid: Grid, reading: Reading, samples: list[str], genes: list[str])
     )
     rows_were = "genes" if genes_are_rows else "samples"
     cohort = replace(cohort, named_samples=by_sample.rows is not None, rows_were=rows_were)
-    return cohort.noting(stated, *by_sample.notices)
+    return cohort.noting(stated, *by_sample.notices, *_odd_genes(cohort.genes))
+
+
+def _odd_genes(genes: list[str]) -> list[Notice]:
+    """Point out "er_score" after ENSG ids: an annotation that would be clustered as a gene."""
+    shape = common_shape(genes)
+    if shape is None or len(genes) < 30 or {*map(shape_of, genes[10:-10][:1000])} != {shape}:
+        return []
+    odd = [name for name in genes[:10] + genes[-10:] if shape_of(name) != shape]
+    text = (
+        f"Read as genes, though named unlike the others: {listed(odd)}. "
+        "If they annotate samples, name them in --annotation-columns."
+    )
+    return [Notice(text, warning=True)] if odd else []
 
 
 def _without_summaries(grid: Grid) -> Grid:

@@ -4,7 +4,8 @@ Arrow parses clean blocks. A block that it rejects is read again cell by cell, w
 annotation rows, notes and grouped thousands, or names the cell that is wrong.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -14,7 +15,7 @@ import pyarrow.csv
 
 from tumordask.io.cells import MISSING, is_number
 from tumordask.io.columns import holds_text
-from tumordask.io.delimited import cells_of, is_blank, is_comment, numbered_rows
+from tumordask.io.delimited import cells_of, is_blank, is_comment, numbered_rows, split
 from tumordask.io.files import Lines
 from tumordask.io.grid import as_float32
 from tumordask.io.headings import describes_samples
@@ -25,7 +26,7 @@ from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError
 from tumordask.values.wording import counted, quoted
 
-_BLOCK_CHARACTERS = 2**24
+_BLOCK_CHARACTERS = 2**22
 _BLOCK_LINES = 200_000
 
 
@@ -93,29 +94,54 @@ def _notation(lines: Lines, layout: Layout, decimal: str) -> Notation:
 
 def _parse_clean(block: list[str], body: Body) -> bool:
     layout = body.layout
-    names = list(map(str, range(layout.width)))
-    types = dict.fromkeys(names, pa.float32()) | {str(c): pa.string() for c in body.others}
-    # Each of Arrow's parts costs time for every column, so a wide table gets few parts.
-    part_size = min(max(2**20, 2**12 * layout.width, 4 * max(map(len, block))), 2**30)
+    edges, middles = _cut(block, layout)
+    beside = list(split(edges, layout.separator))
+    if len(beside) != len(edges) or {*map(len, beside)} != {len(body.others) + 1}:
+        return False
+    values = _parse_as_one_column(middles, layout.separator, body.notation.decimal)
+    if values is None or len(values) != len(middles) * len(layout.value_columns):
+        return False
+    for at, (column, cells) in enumerate(body.others.items()):
+        cells += (row[at + (column > layout.value_columns[0])] for row in beside)
+    body.add(values.reshape(len(middles), -1))
+    return True
+
+
+def _cut(block: list[str], layout: Layout) -> tuple[list[str], list[str]]:
+    """Part each line into its other cells, with a 0 for the values, and the values themselves.
+
+    Nothing is returned unless the values stand side by side, and every line has them all.
+    """
+    separator, (first, last) = layout.separator, (layout.value_columns[0], layout.value_columns[-1])
+    leading = re.compile(f'(?:(?:"[^"]*+")*+[^{separator}]*+[{separator}]){{{first}}}')
+    edges, middles = [], []
+    for line in filter("\n".__ne__, block):
+        start = found.end() if (found := leading.match(line)) else 0
+        end = len(line) - line.endswith("\n")
+        for _ in range(last + 1, layout.width):
+            end = line.rfind(separator, 0, end)
+        middles.append(line[start:end])
+        edges.append(f"{line[:start]}0{line[end:]}")
+        if not middles[-1].count(separator) == last - first == len(layout.value_columns) - 1:
+            return [], []
+    return edges, middles
+
+
+def _parse_as_one_column(rows: Sequence[str], separator: str, decimal: str) -> Array | None:
+    """Arrow spends time on every column of every block, so it gets one value to a line."""
+    text = "\n".join([*rows, ""]).encode().replace(separator.encode(), b"\n")
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer("".join(block).encode()),
-            pyarrow.csv.ReadOptions(column_names=names, block_size=part_size),
-            pyarrow.csv.ParseOptions(delimiter=layout.separator),
+            pa.py_buffer(text),
+            pyarrow.csv.ReadOptions(column_names=["value"]),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
-                column_types=types, null_values=MISSING, decimal_point=body.notation.decimal
+                column_types={"value": pa.float32()}, null_values=MISSING, decimal_point=decimal
             ),
         )
     except pa.ArrowInvalid:
-        return False
-    if table.num_rows != len(block) - block.count("\n"):  # a stray quote has joined lines
-        return False
-    for column, cells in body.others.items():
-        cells += table[column].to_pylist()
-    for batch in table.select(layout.value_columns).to_batches():
-        if len(batch):
-            body.add(batch.to_tensor(null_to_nan=True, row_major=False).to_numpy())
-    return True
+        return None
+    return np.asarray(table["value"].to_numpy())
 
 
 def _parse_by_cell(block: list[str], offset: int, body: Body, named: tuple[str, ...]) -> None:

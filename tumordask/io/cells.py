@@ -55,7 +55,8 @@ def as_text(value: object) -> str:
 
 def folded(text: object) -> str:
     """Reduce a heading or a keyword to its letters and digits: "Must Link" is "mustlink"."""
-    return "".join(filter(str.isalnum, str(text).casefold()))
+    lower = str(text).casefold()
+    return lower if lower.isalnum() else "".join(filter(str.isalnum, lower))
 
 
 def spelling_key(text: str) -> str:

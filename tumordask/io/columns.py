@@ -12,6 +12,7 @@ from tumordask.io.headings import (
     heads_genes,
     heads_ids,
     heads_samples,
+    is_among,
     shape_of,
 )
 from tumordask.values.errors import InputError
@@ -52,7 +53,7 @@ def sort_columns(
     used = [c for c in range(len(cells)) if any(map(str.strip, cells[c])) or (names and names[c])]
     if not used:
         raise InputError(_NO_VALUES)
-    known = {c for c in used if names and _is_known(names[c], named)}
+    known = {c for c in used if names and _is_known(names[c], cells[c], named)}
     first = used[0]
     if text[first] or _starts_with_ids(names, cells, used):
         known.add(first)
@@ -61,26 +62,29 @@ def sort_columns(
     return _id_column(names, cells, [c for c in used if c not in chosen], values[0], named), values
 
 
-def _is_known(name: str, named: Sequence[str]) -> bool:
-    return (
-        describes_genes(name)
-        or describes_samples(name, named)
-        or bool(name and heads_ids(name) and len(name) > 1)
-    )
+def _is_known(name: str, cells: Cells, named: Sequence[str]) -> bool:
+    """Whether a name rules a column out. Numbers under "Batch" or "Case" may be a sample's."""
+    if describes_genes(name) or heads_genes(name) or is_among(name, named):
+        return True
+    if describes_samples(name):
+        return any(map(is_text, cells))
+    return heads_ids(name) and name.lower().endswith(("id", "barcode", "number"))
 
 
 def _starts_with_ids(names: Sequence[str] | None, cells: Sequence[Cells], used: list[int]) -> bool:
-    first, others = used[0], used[1:]
-    if are_numbered_ids(cells[first], [cell for c in others[-20:] for cell in cells[c]]):
+    first, others = cells[used[0]], [cells[column] for column in used[1:][-20:]]
+    if sum(map(is_text, first)) > 1:
         return True
-    if names is None:
-        return sum(map(is_text, cells[first])) > 1
-    shape = common_shape([names[c] for c in others])
-    odd_one_out = shape is not None and shape != shape_of(names[first])
-    mixed = sum(map(is_text, cells[first])) > 1
-    return (
-        heads_ids(names[first]) or mixed or (odd_one_out and are_whole_and_distinct(cells[first]))
-    )
+    if names is not None:
+        shape = common_shape([names[column] for column in used[1:]])
+        if heads_ids(names[used[0]]):
+            return True
+        if shape is not None:  # a name like the others is a sample or a gene like the others
+            return shape != shape_of(names[used[0]]) and are_whole_and_distinct(first)
+    # Counts tie, and Entrez ids do not.
+    others_tie = len(first) >= 40 and all(len(set(each)) < 0.95 * len(each) for each in others)
+    values = [cell for each in others for cell in each]
+    return are_numbered_ids(first, values) or (others_tie and are_whole_and_distinct(first))
 
 
 def _longest_run(names: Sequence[str] | None, open_: list[int], text: Sequence[bool]) -> list[int]:
@@ -92,7 +96,7 @@ def _longest_run(names: Sequence[str] | None, open_: list[int], text: Sequence[b
     alike = {c for c in open_ if names and shape == shape_of(names[c])}
     runs = [list(run) for ok, run in groupby(open_, lambda c: not text[c] or c in alike) if ok]
     longest = max(runs, key=len)
-    strays = set(numeric).difference(longest)
+    strays = {c for c in set(numeric) - set(longest) if not (names and describes_samples(names[c]))}
     if strays & alike or 5 * len(strays) > len(longest):
         culprit = next(c for c in open_ if text[c] and c > numeric[0])
         raise InputError(

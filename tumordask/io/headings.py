@@ -19,6 +19,7 @@ _GENE = re.compile(
 )
 # Not "ids": IDS is a gene.
 _ANY_ID = re.compile(r"|x|id|names?|uid|index|rownames?|unnamed0|identifier|no|number|code")
+_IDS = re.compile("|".join(kind.pattern for kind in (_ANY_ID, _SAMPLE, _PATIENT, _GENE)))
 _ABOUT_GENES = re.compile(
     r"(?:gene)?(?:description|title|type|biotype|length|start|end)|chr|chrom|chromosome(?:name)?"
     r"|strand|stop|(?:start|end)(?:pos|position)|width|effectivelength|efflength|locus|cytoband"
@@ -58,7 +59,7 @@ def heads_genes(name: str) -> bool:
 
 def heads_ids(name: str) -> bool:
     """Whether this heads a column of ids of any kind. An empty corner does."""
-    return any(kind.fullmatch(folded(name)) for kind in (_ANY_ID, _SAMPLE, _PATIENT, _GENE))
+    return _IDS.fullmatch(folded(name)) is not None
 
 
 def describes_genes(name: str) -> bool:
@@ -67,8 +68,11 @@ def describes_genes(name: str) -> bool:
 
 def describes_samples(name: str, named: Sequence[str] = ()) -> bool:
     """Whether this is a usual annotation of samples, or one that the user has `named`."""
-    key = folded(name)
-    return _ABOUT_SAMPLES.fullmatch(key) is not None or key in map(folded, named)
+    return _ABOUT_SAMPLES.fullmatch(folded(name)) is not None or is_among(name, named)
+
+
+def is_among(name: str, names: Sequence[str]) -> bool:
+    return bool(names) and folded(name) in map(folded, names)
 
 
 def is_summary(name: str) -> bool:

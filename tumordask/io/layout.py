@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tumordask.io.cells import is_number, is_text
-from tumordask.io.columns import are_numbered_ids, holds_text, sort_columns
+from tumordask.io.columns import are_numbered_ids, are_whole_and_distinct, holds_text, sort_columns
 from tumordask.io.delimited import find_separator, is_blank, is_comment, numbered_rows, usual_width
 from tumordask.io.files import Lines
-from tumordask.io.headings import heads_ids
+from tumordask.io.headings import common_shape, heads_ids, shape_of
 from tumordask.io.limits import check_size
 from tumordask.values.errors import InputError
 from tumordask.values.wording import counted, quoted
 
 Row = list[str]
-_JUDGED_CELLS = 50_000  # about as many cells are looked at to tell text from numbers
+_JUDGED_CELLS = 20_000  # about as many cells are looked at to tell text from numbers
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Layout:
 
 def find_layout(lines: Lines, named: Sequence[str] = (), samples: Sequence[str] = ()) -> Layout:
     """Take the lines up to the header. `named` are annotations, and `samples` are known ids."""
-    head = lines.take(120, 2**19, least_lines=12)
+    head = _head(lines)
     separator = find_separator(head)
     rows = {taken - 1: row for taken, row in numbered_rows(head, separator)}
     if not rows:
@@ -61,6 +61,20 @@ def find_layout(lines: Lines, named: Sequence[str] = (), samples: Sequence[str] 
     columns = list(zip(*(_mostly_numbers(below, numeric) or below), strict=True))
     above = [row for at, row in top.items() if at < start - 1 and not is_comment(row)]
     return Layout(separator, width, header, *sort_columns(names, columns, text, named), above)
+
+
+def _head(lines: Lines) -> list[str]:
+    """Take the first lines. Of the comments above them only the last can be the header."""
+    last_comment: list[str] = []
+    for line in lines:
+        if not is_comment([line]):
+            lines.put_back([*last_comment, line])
+            break
+        last_comment = [line]
+    head = lines.take(120, 2**19, least_lines=12)
+    if head and head[0].lower().startswith(("<!doctype", "<html", "version https://git-lfs")):
+        raise InputError("it is a web page or a Git LFS pointer, not the data. Download it again.")
+    return head
 
 
 def _is_textual(row: Row, numeric: list[int]) -> bool:
@@ -104,10 +118,11 @@ def _aligned(row: Row, width: int, last_is_empty: bool) -> Row | None:
         return row[:width] if is_blank(row[width:]) else None
     if len(row) < width - 1:
         return None
-    if last_is_empty and row[-1].strip():  # the other lines end with a separator
-        return [*row, ""]
-    # R's write.table leaves out the cell above the row names.
-    return None if len(row[0].strip()) > 1 and heads_ids(row[0]) else ["", *row]
+    if len(row[0].strip()) > 1 and heads_ids(row[0]):
+        return [*row, ""] if last_is_empty else None  # the other lines end with a separator
+    if last_is_empty and row[-1].strip() and shape_of(row[0]) != common_shape(row[1:]):
+        return None if row[0].strip() else [*row, ""]
+    return ["", *row]  # R's write.table leaves out the cell above the row names
 
 
 def _choose_header(
@@ -115,25 +130,34 @@ def _choose_header(
 ) -> tuple[int, Row | None]:
     """Return the line at which the body starts, and the header if there is one."""
 
-    def rank(at: int) -> tuple[bool, bool]:
-        names = [top[at][column] for column in numeric]
-        return 2 * len(set(names)) <= len(names), is_comment(top[at])
+    def rank(at: int) -> tuple[bool, ...]:
+        corner, names = top[at][0], [top[at][column] for column in numeric]
+        repeats = 2 * len(set(names)) <= len(names)
+        return repeats, not (corner and heads_ids(corner)), is_comment(top[at])
 
     if textual := [at for at, row in top.items() if _is_textual(row, numeric)]:
         best = min(textual, key=rank)  # a row of classes may stand above the row of ids
         return best + 1, top[best]
     at, row = next(iter(top.items()))
-    cells = [row[column] for column in numeric if column > 0]
+    return (at + 1, row) if _is_numbered_header(row, numeric, judged, samples) else (at, None)
+
+
+def _is_numbered_header(
+    row: Row, numeric: list[int], judged: list[Row], samples: Sequence[str]
+) -> bool:
+    """Whether a first row that is mostly numbers holds ids."""
+    corner, cells = row[0], [row[column] for column in numeric if column > 0]
+    words = list(filter(is_text, cells))
     values = [each[column] for each in judged for column in numeric[-20:]]
-    listed_elsewhere = len(cells) > 2 and 2 * len(set(cells) & set(samples)) > len(cells)
-    has_corner = heads_ids(row[0]) and (0 not in numeric or not is_number(row[0]))
-    if has_corner or are_numbered_ids(cells, values) or (listed_elsewhere and 0 not in numeric):
-        return at + 1, row
-    if sum(map(is_text, cells)) > 1:
-        return at + 1, row
-    if any(map(is_text, cells)):
+    if heads_ids(corner) or len(words) > 1 or are_numbered_ids(cells, values):
+        return True
+    if len(cells) > 2 and are_whole_and_distinct(cells) and is_text(corner):
+        unlike_ids = common_shape([each[0] for each in judged]) not in (None, shape_of(corner))
+        if unlike_ids or 2 * len(set(cells) & set(samples)) > len(cells):
+            return True
+    if words:
         raise InputError(
-            f"its first row has {quoted(next(filter(is_text, cells)))} among numbers. "
+            f"its first row has {quoted(words[0])} among numbers. "
             "If that row is the header, write gene or sample in its first cell."
         )
-    return at, None
+    return False

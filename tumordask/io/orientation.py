@@ -11,6 +11,7 @@ from tumordask.io.headings import (
     heads_genes,
     heads_patients,
     heads_samples,
+    is_among,
 )
 from tumordask.io.patients import tcga_barcode
 from tumordask.values.notice import Notice
@@ -111,11 +112,16 @@ def _gene_likeness(ids: list[str]) -> float:
     return sum(votes) / max(len(votes), 1)
 
 
+def _ends(names: list[str]) -> list[str]:
+    return names[:30] + names[30:][-30:]
+
+
 def _by_headings(grid: Grid, named: Sequence[str]) -> Iterator[Verdict]:
-    beside, above = list(grid.row_notes), [*grid.column_notes, *(grid.rows or [])[:50]]
+    beside = [*grid.row_notes, *_ends(grid.columns or [])]
+    above = [*grid.column_notes, *_ends(grid.rows or [])]
     clues = [
-        *((False, name) for name in beside if folded(name) in map(folded, named)),
-        *((True, name) for name in above if folded(name) in map(folded, named)),
+        *((False, name) for name in beside if is_among(name, named)),
+        *((True, name) for name in above if is_among(name, named)),
         *((True, name) for name in [grid.corner] if heads_genes(name)),
         *((False, name) for name in beside if describes_samples(name)),
         *((True, name) for name in above if describes_samples(name)),

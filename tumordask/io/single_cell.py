@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from tumordask.values.errors import InputError
 from tumordask.values.notice import Notice
 from tumordask.values.reading import Reading
 from tumordask.values.wording import counted, listed, quoted
+
+_NUMERALS = b"0123456789.+-eE \t\r\n"
 
 
 def is_anndata(path: Path) -> bool:
@@ -121,7 +124,13 @@ def _read_matrix(path: Path, shape: tuple[int, int]) -> Matrix:
     from scipy.io import mminfo, mmread
 
     with files.open_bytes(path) as stream, files.parsed_as("Matrix Market"):
-        text = stream.read()
+        # SciPy's parser stops a number at any stray character without a word, and crashes
+        # on a last line that has one and no line break.
+        text = stream.read() + b"\n"
+        header = b"".join(takewhile(lambda line: line[:1] in b"%\r\n", io.BytesIO(text)))
+        strays = text.translate(None, _NUMERALS)[len(header.translate(None, _NUMERALS)) :]
+        if strays := strays.lower().replace(b"nan", b"").replace(b"inf", b""):
+            raise InputError(f"it has {quoted(strays.decode(errors='replace'))} among its numbers.")
         *declared, n_values = mminfo(io.BytesIO(text))[:3]
         if tuple(declared) != shape:
             raise InputError(

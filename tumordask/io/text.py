@@ -9,13 +9,17 @@ from tumordask.io.cells import is_number
 from tumordask.io.delimited import is_blank, is_comment
 from tumordask.io.files import Lines
 from tumordask.io.grid import Grid
-from tumordask.io.headings import common_shape, describes_samples, is_summary, shape_of
+from tumordask.io.headings import common_shape, describes_samples, heads_ids, is_summary, shape_of
 from tumordask.io.layout import Layout, find_layout
 from tumordask.io.tables import distinct_names
 from tumordask.values.errors import InputError
 from tumordask.values.reading import Reading
 from tumordask.values.wording import quoted
 
+_NO_HEADER = (
+    "The table seems to have no header, so its first row was read as values. "
+    "If that row holds ids, write gene or sample in its first cell."
+)
 _FEATURE_COUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
 
 
@@ -24,7 +28,7 @@ def read_text(lines: Lines, reading: Reading, samples: list[str]) -> Grid:
     layout = find_layout(lines, reading.named_annotations, samples)
     grid = read_grid(lines, layout, reading)
     if layout.header is None:
-        return grid.noting("The table has no header: its first row was read as values.", True)
+        return grid.noting(_NO_HEADER, warning=True)
     if layout.header[:6] == _FEATURE_COUNTS:
         return replace(grid, gene_format="featureCounts")
     return grid
@@ -91,14 +95,14 @@ def _rows_without_content(grid: Grid) -> list[int]:
     """Find the empty rows, comments and footnotes that a spreadsheet has padded to full width."""
     starts_empty = np.flatnonzero(np.isnan(grid.values[:, 0]))
     empty = [int(row) for row in starts_empty if np.isnan(grid.values[row]).all()]
-    if grid.rows is None:
+    if not grid.rows:
         return empty
     names, last = grid.rows, len(grid.rows) - len(empty)
     spaced = " " in names[0].strip()
     return [
         row
         for at, row in enumerate(empty)
-        if not names[row].strip()
+        if heads_ids(names[row])  # none at all, or the line that pandas gives the index's name
         or is_comment([names[row]])
         or (row == last + at and " " in names[row].strip() and not spaced)
     ]
