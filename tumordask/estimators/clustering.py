@@ -9,10 +9,13 @@ from os import PathLike
 from typing import Any, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import ClassifierTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from tumordask.analysis import calls
+from tumordask.analysis.questions import suggest
 from tumordask.io.memory import as_cohort
 from tumordask.io.store import load_result
 from tumordask.pipeline.knowledge import build_prior
@@ -24,6 +27,7 @@ from tumordask.values.preparing import Preparing
 from tumordask.values.result import Result
 from tumordask.values.settings import CRITERIA, Settings
 from tumordask.workflows.execute import fit_cohort
+from tumordask.workflows.fit import examine
 from tumordask.workflows.predict import Prediction, predict
 
 Group = TypeVar("Group", Settings, Preparing)
@@ -68,6 +72,10 @@ class TumorClustering(ClusterMixin, BaseEstimator):
     n_clusters_ : int
     consensus_ : (n, n) array-like, read lazily
         It covers the samples that were not left out.
+    choice_ : KChoice or None
+        The evidence for every k, where k was chosen.
+    support_ : Support or None
+        Whether expression bears out the prior knowledge, where there is some.
     notices_ : tuple of Notice
         What was done to the values, and what to beware of.
     result_ : Result
@@ -161,14 +169,38 @@ class TumorClustering(ClusterMixin, BaseEstimator):
         """Return the (n_samples, n_clusters_) chances of the subtypes, as `predict` sees them."""
         return self._prediction(X, matching).probabilities
 
+    def assignments(self) -> pd.DataFrame:
+        """Return the table of `assignments.csv`: each sample's cluster, confidence and flags."""
+        return calls.assignments(self._result())
+
+    def suspects(self) -> pd.DataFrame:
+        """Return the pairs and labels: those overruled, then the rest, the most doubted first."""
+        return calls.suspects(self._result())
+
+    def stability(self) -> pd.DataFrame:
+        """Return each cluster's stability under resampling. It costs about another fit, once."""
+        result = self._result()
+        self._adopt(examine(result))
+        _warn(self.notices_[len(result.notices) :], stacklevel=3)
+        return calls.cluster_stability(self.result_)
+
+    def suggest(self, count: int | None = None, kind: str = "pairs") -> pd.DataFrame:
+        """Return the "pairs" or the "samples" that an expert should judge next."""
+        return suggest(self._result(), count, kind)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        # scikit-learn's checks read these tags of anything with `predict_proba`.
+        tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         return tags
 
-    def _prediction(self, X: Any, matching: Mapping[str, Any]) -> Prediction:
+    def _result(self) -> Result:
         check_is_fitted(self)
-        prediction = predict(self.result_, as_cohort(X), Predicting(**matching))
+        return self.result_
+
+    def _prediction(self, X: Any, matching: Mapping[str, Any]) -> Prediction:
+        prediction = predict(self._result(), as_cohort(X), Predicting(**matching))
         _warn(prediction.notices, stacklevel=4)
         return prediction
 
@@ -196,6 +228,8 @@ class TumorClustering(ClusterMixin, BaseEstimator):
         self.cluster_names_ = result.cluster_names
         self.n_clusters_ = len(result.cluster_names)
         self.consensus_ = result.clustering.consensus
+        self.choice_ = result.choice
+        self.support_ = result.trust.support if result.trust else None
         self.notices_ = result.notices
         self.n_features_in_ = len(result.prepared.recipe.columns)
         return self

@@ -31,7 +31,7 @@ class PairMessages:
         return beliefs / beliefs.sum(axis=1, keepdims=True)
 
     def log_chance(self, error_rate: Array) -> Array:
-        """Return each member's log-chance of the pairs, each given all else: a pseudo-likelihood."""
+        """Return each member's pseudo-likelihood: the log-chance of each pair given all else."""
         return np.log(error_rate[:, None] + (1 - 2 * error_rate[:, None]) * self.holds).sum(axis=1)
 
     def chance_wrong(self, error_rate: Array) -> Array:

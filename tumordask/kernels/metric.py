@@ -139,7 +139,8 @@ def learn_metric(parts: Components, belief: Array, prior: Prior, steps: int) -> 
     """Alternate between a metric that predicts the beliefs, and beliefs in that metric."""
     n_members, k, n = belief.shape
     messages = PairMessages(prior.pairs, prior.same, n_members, k)
-    costs, error_rate = label_costs(prior.labels, k), np.full(n_members, FIRST_ERROR_RATE)
+    costs = label_costs(prior.labels, k)
+    error_rate = np.resize([FIRST_ERROR_RATE, 0.01], n_members)  # some start out more trusting
     # Where the knowledge corrects expression is where the metric has most to learn. Stressing
     # those samples makes the fit discriminative, which pays only when classes are large.
     stress = float(np.clip((n / k - 15) / 40, 0, 1))
