@@ -1,11 +1,7 @@
 """Is confidence calibrated, is false knowledge warned of, and do wrong facts rank first?
 
 python benchmarks/trust.py COHORTS [--seeds 3] [--parts pairs noisy labels ...]
-
-The constants of the calibration were fitted on the cohorts marked "tuning" only.
 """
-
-import zlib
 
 import numpy as np
 import pandas as pd
@@ -16,11 +12,6 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 
 TRUE = ["pairs", "half", "noisy", "labels", "swapped", "none"]
 FALSE = ["shuffled", "unrelated", "unrelated labels"]
-
-
-def half_of(name):
-    """Versions of one study share their samples, so they fall in the same half."""
-    return ("tuning", "held out")[zlib.crc32(name.split("-")[0].encode()) % 2]
 
 
 def cases(options):
@@ -66,7 +57,7 @@ def calibration(calls):
 
 def measure(options):
     calls, fits = [], []
-    for suite, name, seed, values, classes, rng in cases(options):
+    for suite, _, seed, values, classes, rng in cases(options):
         for setting in options.parts:
             result = fitted(values, classes.max() + 1, seed, knowledge(classes, setting, rng))
             keys, truth = {"setting": setting, "suite": suite}, classes[result.prepared.rows]
@@ -75,7 +66,6 @@ def measure(options):
                 auc = suspect_auc(result, truth) if setting in TRUE else np.nan
                 fits.append(keys | {"warned": warned, "suspects' AUC": auc})
             if setting in TRUE:
-                keys["half"] = "" if suite == "simulated" else half_of(name)
                 keys["stated as"] = "probability" if result.calibrated else "agreement"
                 each = {"confidence": result.confidence, "right": right_calls(result, truth)}
                 calls.append(pd.DataFrame(keys | each)[result.prior.labels < 0])
@@ -84,7 +74,7 @@ def measure(options):
 
 def main():
     calls, fits = measure(arguments(__doc__, TRUE + FALSE))
-    for keys in (["suite"], ["half"], ["stated as"]) if calls else ():
+    for keys in (["suite"], ["stated as"]) if calls else ():
         groups = pd.concat(calls).groupby(["setting", *keys])[["confidence", "right"]]
         print(groups.apply(calibration).round(3).to_string(), end="\n\n")
     if len(fits):

@@ -6,7 +6,7 @@ import pandas as pd
 from tumordask.values.arrays import Array
 from tumordask.values.prior import Prior
 from tumordask.values.result import Result
-from tumordask.values.trust import AMBIGUOUS
+from tumordask.values.trust import AMBIGUOUS, DOUBTED
 
 
 def assignments(result: Result) -> pd.DataFrame:
@@ -86,10 +86,12 @@ def _names(result: Result) -> Array:
 def _flags(result: Result) -> list[str]:
     labels = result.clustering.labels
     broken_pairs, broken_labels = overruled(result.prior, labels)
+    doubt = result.trust.label_doubt if result.trust else 0
     marks = {
         "ambiguous": result.confidence < AMBIGUOUS,
         "cluster of one": np.bincount(labels)[labels] == 1,
         "label overruled": broken_labels,
+        "label in doubt": (doubt > DOUBTED) & ~broken_labels,
         "pair overruled": np.isin(np.arange(len(labels)), result.prior.pairs[broken_pairs]),
     }
     return [

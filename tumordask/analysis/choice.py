@@ -29,7 +29,7 @@ def choose_k(problem: Problem, tasks: Tasks, supported: bool, fewest: int = 1) -
     evidence = groups.evidence
     fewest = max(fewest, len(prior.classes), 2 if supported else 1)
     if supported and min(prior.same.sum(), (~prior.same).sum()) >= _FEWEST_OF_A_KIND:
-        by_pairs, losses = _from_pairs(problem, tasks, range(fewest, most + 1))
+        by_pairs, losses = _from_pairs(problem, tasks, range(fewest, most + 1), groups)
         measure = {"error on left-out pairs": losses}
         evidence = measure | evidence if by_pairs >= k else evidence | measure
         if by_pairs >= k:
@@ -70,13 +70,19 @@ def _beyond_labels(groups: Array, distinct: list[Array], prior: Prior) -> tuple[
     return len(prior.classes) + extra, f"{reason} {further} without a label"
 
 
-def _from_pairs(problem: Problem, tasks: Tasks, candidates: range) -> tuple[int, Array]:
+def _from_pairs(
+    problem: Problem, tasks: Tasks, candidates: range, groups: Groups
+) -> tuple[int, Array]:
     """Return the smallest k within a standard error of the best, and the errors from k = 1 on."""
     prior, seed = problem.prior, problem.settings.seed
     with tasks.timed("pairs for each k"):
         parts = probes(project_views(problem, tasks), problem.rng("probes"))
     fitted = tasks.map("pairs for each k", _pair_errors, (parts, prior, seed), candidates)
     errors = np.array([each["errors"] for each in fitted])
+    if groups.k in candidates:  # they saw no pair, so no spare cluster can absorb the wrong ones
+        row = errors[candidates.index(groups.k)]
+        missed = np.equal(*groups.labels[prior.pairs.T]) != prior.same
+        row[:] = missed if missed.mean() < row.mean() else row
     behind = errors - errors[errors.mean(axis=1).argmin()]
     close = behind.mean(axis=1) <= behind.std(axis=1) / np.sqrt(len(prior.pairs))
     skipped = [np.nan] * (candidates.start - 2)

@@ -8,10 +8,10 @@ from tumordask.analysis.calls import overruled
 from tumordask.values.arrays import Array
 from tumordask.values.notice import Notice
 from tumordask.values.result import Result
-from tumordask.values.trust import AMBIGUOUS, UNSTABLE
+from tumordask.values.trust import AMBIGUOUS, DOUBTED, UNSTABLE
 from tumordask.values.wording import counted, listed
 
-_LIKELY = 0.5  # the doubt above which knowledge that was kept is named all the same
+_WHERE = "Look for swapped samples; the table of suspects ranks them all."
 
 
 def on_fit(result: Result) -> tuple[Notice, ...]:
@@ -65,16 +65,13 @@ def _on_knowledge(result: Result) -> Iterator[Notice]:
         order = np.argsort(-doubt, kind="stable")
         for marked, opening in (
             (broken, "Overruled {}, the most doubted first"),
-            (~broken & (doubt > _LIKELY), "Kept {} that expression speaks against"),
+            (~broken & (doubt > DOUBTED), "Kept {} that expression speaks against"),
         ):
             if marked.any():
                 count = f"{marked.sum():,} of {counted(int(total), kind)}"
                 names = listed(map(name, order[marked[order]]))
                 text = f"{opening.format(count)}: {names}. {_WHERE}"
                 yield Notice(text, warning=True)
-
-
-_WHERE = "Look for swapped samples; the table of suspects ranks them all."
 
 
 def _on_clusters(result: Result) -> Iterator[Notice]:

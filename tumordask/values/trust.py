@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tumordask.values.arrays import Array
 
 AMBIGUOUS = 0.6  # a call with a lower confidence is flagged
+DOUBTED = 0.25  # knowledge with a higher doubt is named, even where the run kept it
 UNSTABLE = 0.6  # a cluster with a lower stability is warned of (Hennig 2007)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from tumordask.analysis import verdicts
 from tumordask.analysis.choice import choose_k
-from tumordask.analysis.confidence import confidence_of
+from tumordask.analysis.confidence import confidence_of, is_calibrated
 from tumordask.analysis.doubts import left_out_evidence, weigh_knowledge
 from tumordask.analysis.gradients import find_gradients
 from tumordask.analysis.stability import measure_stability
@@ -108,7 +108,6 @@ def _cluster(
         problem = replace(problem, k=choice.k)
     clustering = _run(problem, tasks, ids)
     with tasks.timed("trust"):
-        confidence, calibrated = confidence_of(clustering, problem, support)
         trust = _trust(clustering, problem, support, tasks)
     result = Result(
         settings=settings,
@@ -118,8 +117,8 @@ def _cluster(
         prior=prior,
         clustering=clustering,
         cluster_names=_cluster_names(prior.classes, problem.k),
-        confidence=confidence,
-        calibrated=calibrated,
+        confidence=confidence_of(clustering, prior, trust),
+        calibrated=is_calibrated(clustering, prior, trust),
         choice=choice,
         trust=trust,
         n_input_notices=len(notices),
