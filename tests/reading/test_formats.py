@@ -74,6 +74,12 @@ def test_a_layer_of_an_anndata(tmp_path):
         read_expression(path, layer="counts")
 
 
+def test_a_compressed_anndata(tmp_path):
+    path = tmp_path / "x.h5ad.bz2"
+    path.write_bytes(bz2.compress(writers.write_anndata(FRAME, tmp_path).read_bytes()))
+    assert_holds(read_expression(path))
+
+
 def test_the_largest_sheet_is_read_unless_one_is_named(tmp_path):
     with pd.ExcelWriter(tmp_path / "x.xlsx") as book:
         FRAME.iloc[:3].T.to_excel(book, sheet_name="pilot")

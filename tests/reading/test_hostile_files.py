@@ -126,7 +126,7 @@ def test_a_sheet_with_one_distant_cell(tmp_path):
 
 def test_a_file_that_expands_enormously(tmp_path):
     with pytest.raises(InputError, match="limit is 300 times"):
-        read_expression(bomb(tmp_path / "x.csv.gz", b"gene,A\n", b"G" * 500 + b",0\n"))
+        read_expression(bomb(tmp_path / "x.csv.gz", b"gene,A\n", b"G,0\n"))
 
 
 @pytest.mark.system
@@ -138,7 +138,7 @@ def test_a_file_that_expands_enormously(tmp_path):
 def test_bombs_are_refused_under_caps_on_memory_and_time(unit, as_labels, tmp_path):
     path = str(bomb(tmp_path / "bomb.csv.gz", b"gene,A,B\n", unit))
     words = [str(write_csv(FRAME, tmp_path)), "--labels", path] if as_labels else [path]
-    capped = 'ulimit -d 1500000 -t 15; exec "$@"'
+    capped = 'ulimit -d 1500000 && ulimit -t 15 && exec "$@"'
     command = ["sh", "-c", capped, "sh", sys.executable, "-m", "tumordask", "inspect", *words]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 2

@@ -8,7 +8,7 @@ import pytest
 
 from tests.reading.writers import FRAME, GENES, SAMPLES, as_text, assert_holds, rows_of, said, save
 from tumordask import InputError, read_expression
-from tumordask.io import body
+from tumordask.io.matrix import body
 
 ROWS = rows_of()
 CLEAN = as_text(ROWS)

@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 
 from tumordask.io import files
-from tumordask.io.assembly import assemble
-from tumordask.io.counts import choose_value_column, read_count_folder
-from tumordask.io.gct import is_gct, read_gct
-from tumordask.io.geo import is_series_matrix, read_series_matrix
-from tumordask.io.grid import Grid
-from tumordask.io.single_cell import find_matrix_market, is_anndata, read_10x, read_anndata
-from tumordask.io.text import read_text
+from tumordask.io.formats.counts import choose_value_column, read_count_folder
+from tumordask.io.formats.gct import is_gct, read_gct
+from tumordask.io.formats.geo import is_series_matrix, read_series_matrix
+from tumordask.io.formats.single_cell import find_matrix_market, is_anndata, read_10x, read_anndata
+from tumordask.io.formats.text import read_text
+from tumordask.io.matrix.assembly import assemble
+from tumordask.io.matrix.grid import Grid
 from tumordask.io.workbook import open_lines
 from tumordask.values.cohort import Cohort
 from tumordask.values.reading import Reading
@@ -78,7 +78,7 @@ def _read_grid(path: Path, reading: Reading, samples: list[str]) -> Grid:
     if path.is_dir():
         return read_count_folder(path, reading)
     if files.format_suffix(path) in files.PARQUET:
-        from tumordask.io.parquet import read_parquet
+        from tumordask.io.formats.parquet import read_parquet
 
         return read_parquet(path, reading.named_annotations)
     with open_lines(path, reading.layer) as (lines, notices):

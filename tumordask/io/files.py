@@ -9,7 +9,6 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
@@ -52,10 +51,11 @@ def parsed_as(kind: str) -> Iterator[None]:
         raise InputError(f"it is damaged, or is not {kind} ({error})") from error
 
 
-def import_extra(module: str, extra: str) -> Any:
-    """Import an optional library, or say how to install it."""
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Say how to install the optional library that the block imports, if it is absent."""
     try:
-        return import_module(module)
+        yield
     except ImportError as error:
         raise InputError(
             f'this format needs an extra. In the clone of tumordask, run: pip install ".[{extra}]"'

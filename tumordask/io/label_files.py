@@ -8,7 +8,7 @@ import pandas as pd
 
 from tumordask.io.cells import folded, spelling_key, usual_spellings
 from tumordask.io.files import Lines, format_suffix, open_text
-from tumordask.io.gct import read_cls
+from tumordask.io.formats.gct import read_cls
 from tumordask.io.headings import heads_rows
 from tumordask.io.labels import Labels, as_label, labels_by_id
 from tumordask.io.sample_tables import SampleTable, column_named, join_key

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tumordask.io.cells import folded
 from tumordask.io.files import PARQUET, Lines, format_suffix, open_text
-from tumordask.io.geo import is_series_matrix, read_samples
+from tumordask.io.formats.geo import is_series_matrix, read_samples
 from tumordask.io.headings import heads_ids, heads_patients, heads_rows, heads_samples
 from tumordask.io.ids import match_ids, no_match
 from tumordask.io.patients import patient_column, patients_of

@@ -114,7 +114,7 @@ def _escape(cell: object) -> object:
 
 def _rows_of(path: Path) -> Rows:
     if format_suffix(path) in PARQUET:
-        from tumordask.io.parquet import load_frame
+        from tumordask.io.formats.parquet import load_frame
 
         frame = load_frame(path)
         frame = frame if isinstance(frame.index, pd.RangeIndex) else frame.reset_index()

@@ -13,7 +13,7 @@ from tumordask.io.cells import as_text
 from tumordask.io.files import (
     Lines,
     format_suffix,
-    import_extra,
+    needing_extra,
     open_bytes,
     open_text,
     parsed_as,
@@ -40,11 +40,12 @@ def open_lines(path: Path, sheet: str | None = None) -> Iterator[tuple[Lines, li
 
 
 def _sheet_as_text(stored: io.BytesIO, wanted: str | None) -> tuple[IO[str], list[Notice]]:
-    calamine = import_extra("python_calamine", "xlsx")
+    with needing_extra("xlsx"):
+        from python_calamine import CalamineWorkbook
     with parsed_as("a workbook"):
         _check_extent(stored)
         stored.seek(0)
-        book = calamine.CalamineWorkbook.from_filelike(stored)
+        book = CalamineWorkbook.from_filelike(stored)
         if wanted is not None and wanted not in book.sheet_names:
             raise InputError(f"it has no sheet {quoted(wanted)}, only {listed(book.sheet_names)}.")
         names = [wanted] if wanted else book.sheet_names

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from tumordask.io.cells import folded
-from tumordask.io.grid import Grid
 from tumordask.io.headings import (
     common_shape,
     describes_genes,
@@ -14,8 +13,9 @@ from tumordask.io.headings import (
     is_summary,
     shape_of,
 )
+from tumordask.io.matrix.grid import Grid
+from tumordask.io.matrix.orientation import decide_orientation
 from tumordask.io.memory import make_cohort
-from tumordask.io.orientation import decide_orientation
 from tumordask.io.tables import as_annotations
 from tumordask.values.cohort import Cohort
 from tumordask.values.errors import InputError

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tumordask.io.body import Body, read_body
 from tumordask.io.cells import is_number
 from tumordask.io.delimited import is_blank, is_comment
 from tumordask.io.files import Lines
-from tumordask.io.grid import Grid
 from tumordask.io.headings import common_shape, describes_samples, heads_ids, is_summary, shape_of
-from tumordask.io.layout import Layout, find_layout
+from tumordask.io.matrix.body import Body, read_body
+from tumordask.io.matrix.grid import Grid
+from tumordask.io.matrix.layout import Layout, find_layout
 from tumordask.io.tables import distinct_names
 from tumordask.values.errors import InputError
 from tumordask.values.reading import Reading

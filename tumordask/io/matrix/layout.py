@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tumordask.io.cells import is_number, is_text
-from tumordask.io.columns import are_numbered_ids, are_whole_and_distinct, holds_text, sort_columns
 from tumordask.io.delimited import find_separator, is_blank, is_comment, numbered_rows, usual_width
 from tumordask.io.files import Lines
 from tumordask.io.headings import common_shape, heads_ids, shape_of
 from tumordask.io.limits import check_size
+from tumordask.io.matrix.columns import (
+    are_numbered_ids,
+    are_whole_and_distinct,
+    holds_text,
+    sort_columns,
+)
 from tumordask.values.errors import InputError
 from tumordask.values.wording import counted, quoted
 

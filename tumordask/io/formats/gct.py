@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from tumordask.io.delimited import cells_of, find_separator, is_blank
 from tumordask.io.files import Lines
-from tumordask.io.grid import Grid
-from tumordask.io.layout import Layout
+from tumordask.io.formats.text import read_grid
 from tumordask.io.limits import MAX_ANNOTATION_ROWS, check_limit, check_size
-from tumordask.io.text import read_grid
+from tumordask.io.matrix.grid import Grid
+from tumordask.io.matrix.layout import Layout
 from tumordask.values.errors import InputError
 from tumordask.values.reading import Reading
 from tumordask.values.wording import counted, listed, quoted

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from tumordask.io.cells import as_text
-from tumordask.io.columns import holds_text, sort_columns
 from tumordask.io.files import PARQUET, open_bytes, parsed_as
-from tumordask.io.grid import Grid, as_float32
 from tumordask.io.limits import MAX_TABLE_CELLS, check_expansion, check_limit, check_size
+from tumordask.io.matrix.columns import holds_text, sort_columns
+from tumordask.io.matrix.grid import Grid, as_float32
 from tumordask.io.notation import Notation
 from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tumordask.io.cells import folded
-from tumordask.io.grid import Grid
 from tumordask.io.headings import (
     describes_genes,
     describes_samples,
@@ -13,6 +12,7 @@ from tumordask.io.headings import (
     heads_samples,
     is_among,
 )
+from tumordask.io.matrix.grid import Grid
 from tumordask.io.patients import tcga_barcode
 from tumordask.values.notice import Notice
 from tumordask.values.wording import listed, quoted

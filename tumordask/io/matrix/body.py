@@ -14,13 +14,13 @@ import pyarrow as pa
 import pyarrow.csv
 
 from tumordask.io.cells import MISSING, is_number
-from tumordask.io.columns import holds_text
 from tumordask.io.delimited import cells_of, is_blank, is_comment, numbered_rows, split
 from tumordask.io.files import Lines
-from tumordask.io.grid import as_float32
 from tumordask.io.headings import describes_samples
-from tumordask.io.layout import Layout, Row
 from tumordask.io.limits import MAX_ANNOTATION_ROWS, check_size
+from tumordask.io.matrix.columns import holds_text
+from tumordask.io.matrix.grid import as_float32
+from tumordask.io.matrix.layout import Layout, Row
 from tumordask.io.notation import Notation, find_notation
 from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError

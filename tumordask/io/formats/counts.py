@@ -11,10 +11,10 @@ import pandas as pd
 
 from tumordask.io import files
 from tumordask.io.cells import folded
-from tumordask.io.grid import Grid
+from tumordask.io.formats.text import read_text
 from tumordask.io.limits import check_size
+from tumordask.io.matrix.grid import Grid
 from tumordask.io.tables import read_table
-from tumordask.io.text import read_text
 from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError
 from tumordask.values.notice import Notice

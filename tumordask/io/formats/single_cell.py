@@ -30,13 +30,16 @@ def is_anndata(path: Path) -> bool:
 
 
 def read_anndata(path: Path, reading: Reading) -> Cohort:
-    anndata = files.import_extra("anndata", "anndata")
+    with files.needing_extra("anndata"):
+        import anndata
     # Old encodings and repeated names draw warnings that a reader of the file cannot act on.
     with files.parsed_as("an AnnData store"), warnings.catch_warnings(action="ignore"):
-        data = (
-            anndata.read_zarr(_checked_store(path)) if path.is_dir() else _read_h5ad(path, anndata)
-        )
-        data = _chosen_layer(data, reading.layer, anndata)
+        if path.is_dir():
+            data = anndata.read_zarr(_checked_store(path))
+        else:
+            data = anndata.read_h5ad(_checked_file(path))
+        if reading.layer not in (None, "X"):
+            data = anndata.AnnData(obs=data.obs, **_layer(data, reading.layer))
     turned = reading.orientation == "genes"
     rows = "Genes are rows, as asked" if turned else "Samples are rows, as in every AnnData"
     text = f"{rows}; the values are those of {quoted(reading.layer or 'X')}."
@@ -44,14 +47,16 @@ def read_anndata(path: Path, reading: Reading) -> Cohort:
     return cohort.noting(Notice(text))
 
 
-def _read_h5ad(path: Path, anndata: Any) -> Any:
+def _checked_file(path: Path) -> Any:
+    import h5py
+
     with files.open_bytes(path) as stream, files.parsed_as("an AnnData store"):
         source = path if path.suffix.lower() == ".h5ad" else io.BytesIO(stream.read())
-        with files.import_extra("h5py", "anndata").File(source, "r") as root:
+        with h5py.File(source, "r") as root:
             parts: list[Any] = []
             root.visititems(lambda _, part: parts.append(part))
             _check_parts(parts, path.stat().st_size)
-        return anndata.read_h5ad(source)
+    return source
 
 
 def _checked_store(path: Path) -> Path:
@@ -71,13 +76,11 @@ def _check_parts(parts: list[Any], stored: int) -> None:
     check_expansion(stored, sum(array.size or 0 for array in arrays))
 
 
-def _chosen_layer(data: Any, layer: str | None, anndata: Any) -> Any:
-    if layer in (None, "X"):
-        return data
+def _layer(data: Any, layer: str | None) -> dict[str, Any]:
     if layer in data.layers:
-        return anndata.AnnData(data.layers[layer], obs=data.obs, var=data.var)
+        return {"X": data.layers[layer], "var": data.var}
     if layer == "raw" and data.raw is not None:
-        return anndata.AnnData(data.raw.X, obs=data.obs, var=data.raw.var)
+        return {"X": data.raw.X, "var": data.raw.var}
     layers = ["X", *data.layers, *["raw"] * (data.raw is not None)]
     raise InputError(f"it has no layer {quoted(layer)}, only {listed(layers, 10)}.")
 
