@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from tumordask.analysis.survival import Comparison
 
 _LEFT, _ROOM, _RISK_TOP = 1.75, 7.4, 3.9
-_MAX_CENSOR_MARKS, _MAX_STEPS = 300, 1000  # of one curve
+_MAX_MARKED, _MAX_STEPS = 2000, 10_000  # patients and steps in a panel, to bound the page's size
 
 
 @styled()
@@ -40,9 +40,10 @@ def draw_curves(findings: Findings) -> Canvas:
         axes.set(ylabel="" if index else endpoint.name.partition(" (")[0].capitalize())
         write_title(canvas, left, comparison, len(comparison.patients), "log-rank", comparison.p)
         for name, group in comparison.patients.groupby("cluster", observed=True):
-            _curve(
-                axes, comparison.curves[comparison.curves["cluster"] == name], group, looks[name]
-            )
+            steps = comparison.curves[comparison.curves["cluster"] == name]
+            _curve(axes, steps, group, looks[name], _MAX_STEPS // len(looks))
+            if len(everyone.patients) <= _MAX_MARKED:
+                _mark_censored(axes, steps, group, looks[name])
             _at_risk(
                 canvas, group["time"], ticks, left + width * ticks / end, list(looks).index(name)
             )
@@ -64,15 +65,17 @@ def _ticks(end: float, unit: str) -> Array:
     return ticks[(ticks >= 0) & (ticks <= end)]
 
 
-def _curve(axes: Axes, steps: pd.DataFrame, group: pd.DataFrame, look: Look) -> None:
+def _curve(axes: Axes, steps: pd.DataFrame, group: pd.DataFrame, look: Look, most: int) -> None:
     times, levels = np.append(0, steps["time"]), np.append(1, steps["survival"])
-    kept = np.linspace(0, len(times) - 1, min(len(times), _MAX_STEPS)).round().astype(int)
+    kept = np.linspace(0, len(times) - 1, min(len(times), most)).round().astype(int)
     line = [*times[kept], group["time"].max()], [*levels[kept], levels[-1]]
     axes.step(*line, where="post", color=look.colour, linestyle=look.dashes, linewidth=1.5)
-    censored = group["time"][group["event"] == 0].to_numpy()
-    if len(censored) <= _MAX_CENSOR_MARKS:
-        heights = levels[np.searchsorted(times, censored, "right") - 1]
-        axes.plot(censored, heights, "|", color=look.colour, markersize=4.5, mew=0.7)
+
+
+def _mark_censored(axes: Axes, steps: pd.DataFrame, group: pd.DataFrame, look: Look) -> None:
+    censored = group["time"][group["event"] == 0]
+    heights = np.append(1, steps["survival"])[np.searchsorted(steps["time"], censored, "right")]
+    axes.plot(censored, heights, "|", color=look.colour, markersize=4.5, mew=0.7)
 
 
 def _at_risk(canvas: Canvas, times: pd.Series, ticks: Array, places: Array, line: int) -> None:
