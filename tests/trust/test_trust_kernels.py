@@ -68,8 +68,12 @@ def test_the_mixture_likelihood_is_a_sum_of_gaussian_densities(rng):
 def test_mixtures_find_a_narrow_gap_beside_stronger_noise(rng):
     labels = rng.integers(2, size=150)
     raw = np.vstack([2 * rng.normal(size=(3, 150)), 3 * labels + 0.2 * rng.normal(size=150)])
-    fits = fit_mixtures(structure.without_outliers(raw.astype(np.float32), 4)[1], 5, rng)[0]
-    assert adjusted_rand_score(labels, fits.members[fits.likelihood.argmax()].argmax(axis=0)) == 1
+    kept, scores = structure.without_outliers(raw.astype(np.float32), 4)
+    fits = fit_mixtures(scores, 5, rng)[0]
+    assert (
+        adjusted_rand_score(labels[kept], fits.members[fits.likelihood.argmax()].argmax(axis=0))
+        == 1
+    )
 
 
 def test_chains_imply_pairs():

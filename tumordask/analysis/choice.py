@@ -2,14 +2,11 @@
 
 import numpy as np
 
+from tumordask.analysis.folds import left_out_errors, squared_errors
 from tumordask.analysis.groups import Groups, find_groups
-from tumordask.analysis.spaces import probes
-from tumordask.kernels import metric
 from tumordask.kernels.links import must_link_groups
-from tumordask.kernels.messages import PairMessages
 from tumordask.pipeline.tasks import Tasks
-from tumordask.pipeline.views import project_views
-from tumordask.values.arrays import Array, Arrays
+from tumordask.values.arrays import Array
 from tumordask.values.prior import Prior
 from tumordask.values.problem import Problem
 from tumordask.values.result import KChoice
@@ -73,30 +70,14 @@ def _beyond_labels(groups: Array, distinct: list[Array], prior: Prior) -> tuple[
 def _from_pairs(
     problem: Problem, tasks: Tasks, candidates: range, groups: Groups
 ) -> tuple[int, Array]:
-    """Return the smallest k within a standard error of the best, and the errors from k = 1 on."""
-    prior, seed = problem.prior, problem.settings.seed
-    with tasks.timed("pairs for each k"):
-        parts = probes(project_views(problem, tasks), problem.rng("probes"))
-    fitted = tasks.map("pairs for each k", _pair_errors, (parts, prior, seed), candidates)
-    errors = np.array([each["errors"] for each in fitted])
-    if groups.k in candidates:  # they saw no pair, so no spare cluster can absorb the wrong ones
+    """Return the smallest k within half a standard error of the best, and the errors from k = 1."""
+    prior = problem.prior
+    errors = left_out_errors(problem, tasks, candidates)
+    if groups.k in candidates:  # expression's own groups saw no pair at all, and may do better
         row = errors[candidates.index(groups.k)]
-        missed = np.equal(*groups.labels[prior.pairs.T]) != prior.same
-        row[:] = missed if missed.mean() < row.mean() else row
+        rival = squared_errors(np.equal(*groups.labels[prior.pairs.T]), prior.same)
+        row[:] = min(row, rival, key=np.mean)
     behind = errors - errors[errors.mean(axis=1).argmin()]
-    close = behind.mean(axis=1) <= behind.std(axis=1) / np.sqrt(len(prior.pairs))
+    close = behind.mean(axis=1) <= behind.std(axis=1) / np.sqrt(len(prior.pairs)) / 2
     skipped = [np.nan] * (candidates.start - 2)
     return candidates[close.argmax()], np.r_[prior.same.var(), skipped, errors.mean(axis=1)]
-
-
-def _pair_errors(shared: tuple[metric.Components, Prior, int], k: int) -> Arrays:
-    """Return each pair's squared error, where it is predicted from everything but itself."""
-    parts, prior, seed = shared
-    start = metric.start_from_variance(parts, k, prior, np.random.default_rng([seed, k]))
-    members = metric.learn_metric(parts, start, prior, 12)
-    messages = PairMessages(prior.pairs, prior.same, len(members), k)
-    evidence = np.array([member.evidence for member in members])
-    messages.beliefs(evidence, np.array([member.error_rate for member in members]), 5)
-    misses = 1 - messages.holds
-    better = np.argsort(np.square(misses).mean(axis=1), kind="stable")[: len(members) // 2]
-    return {"errors": np.square(misses[better].mean(axis=0))}

@@ -23,7 +23,7 @@ def left_out_evidence(clustering: Clustering, problem: Problem, tasks: Tasks) ->
         return clustering.evidence.T
     if problem.k == 1:
         return clustering.membership.T
-    parts = probes(project_views(problem, tasks), problem.rng("probes"))
+    parts = probes(project_views(problem, tasks), 3, problem.rng("probes"))
     calls = np.stack([one_hot(clustering.labels, problem.k)] * len(parts.ridge))
     members = learn_metric(parts, calls, Prior.empty(len(problem.values)), 1)
     return np.array([member.evidence for member in members]).mean(axis=0)

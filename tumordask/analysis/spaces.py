@@ -9,8 +9,6 @@ from tumordask.kernels.projection import Projection
 from tumordask.pipeline.picking import random_half
 from tumordask.values.arrays import Array
 
-_PROBES = 6
-
 
 def principal_scores(view: Projection) -> Array:
     """Return the (r, n) scores of a view, in no set order: its axes are principal already."""
@@ -26,13 +24,18 @@ def restricted(view: Projection, rows: Array) -> Projection:
     return replace(view, basis=basis[real], loadings=(turn * lengths).T[real] @ axes)
 
 
-def probes(views: list[Projection], rng: np.random.Generator) -> Components:
-    """Return the components of a handful of members, spread over the views."""
+def probes(
+    views: list[Projection], count: int, rng: np.random.Generator, narrow: bool = False
+) -> Components:
+    """Return the components of a few members, which take the views in turn.
+
+    Each has half of the genes or, if `narrow`, half of the most variable tenth.
+    """
     found, ridges = [], []
-    for index in range(_PROBES):
+    for index in range(count):
         view = views[index % len(views)]
         m = len(view.by_spread)
-        genes = random_half(view.by_spread[: m if index < _PROBES / 2 else max(m // 10, 60)], rng)
+        genes = random_half(view.by_spread[: max(m // 10, 60) if narrow else m], rng)
         found.append(view.components(genes))
         ridges.append(view.variance[genes].sum() / 2 + 1e-12)
     rank = min(len(view.basis) for view in views)

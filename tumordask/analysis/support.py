@@ -19,9 +19,7 @@ _PLENTY = {"pair": 50, "label": 20}
 
 def judge_support(views: list[Projection], prior: Prior, rng: np.random.Generator) -> Support:
     """Test the pairs and the labels, each alone. The weaker of the two gives the verdict."""
-    spaces = [unit_columns(principal_scores(view)).T for view in views]
-    for space in spaces:
-        space -= space.mean(axis=0)
+    spaces = _spaces(views)
     counts = {"pair": len(prior.pairs), "label": int((prior.labels >= 0).sum())}
     facts = {"pair": _some_pairs(prior, rng), "label": _pairs_of_labels(prior, rng)}
     tested = {
@@ -39,6 +37,13 @@ def judge_support(views: list[Projection], prior: Prior, rng: np.random.Generato
     known = " and ".join(counted(counts[kind], kind) for kind in tested)
     text = f"Expression supports the prior knowledge ({known}; permutation test, p = {p:.2g})."
     return Support("supported", p, text)
+
+
+def _spaces(views: list[Projection]) -> list[Array]:
+    """Return each view's (n, r) directions, and the first view's with its weak axes raised."""
+    scores = [principal_scores(view) for view in views]
+    scores.append(scores[0] / (np.linalg.norm(scores[0], axis=1, keepdims=True) + 1e-20) ** 0.75)
+    return [(unit := unit_columns(each)).T - unit.mean(axis=1) for each in scores]
 
 
 def _denial(kind: str, count: int, p: float) -> str:
