@@ -53,6 +53,13 @@ def test_a_dataset_gets_what_run_gives_it(done, finished):
     assert 'href="cohort-a/report.html"' in (out / "report.html").read_text().replace("./", "")
 
 
+def test_a_run_and_a_batch_cannot_share_a_folder(done, words, copy, capsys):
+    assert main([*words, "-o", str(done[1])]) == 2
+    assert "summary.csv, from another kind" in capsys.readouterr().err
+    with pytest.raises(InputError, match="from another kind"):
+        run_batch(done[0], copy)
+
+
 def test_only_what_is_unfinished_runs_again_also_on_the_long_route(done, tmp_path, monkeypatch):
     out = shutil.copytree(done[1], tmp_path / "out")
     shutil.rmtree(out / "cohort-b")

@@ -101,6 +101,13 @@ def test_a_damaged_chunk_never_reads_as_data(copy, name, damage):
         np.asarray(load_result(copy).clustering.consensus)
 
 
+def test_a_loaded_run_never_shows_the_consensus_of_its_successor(dataset, copy):
+    former = load(copy)
+    TumorClustering(2, n_members=4, store=copy).fit(read_expression(dataset[0]))
+    with pytest.raises(InputError, match="replaced"):
+        former.consensus_[0]
+
+
 def test_a_store_can_name_only_the_packages_records(copy):
     edit_json(
         copy / "run.zarr/result/zarr.json", lambda a: a["tree"]["settings"].update(type="Path")

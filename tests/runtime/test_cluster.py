@@ -39,18 +39,28 @@ def test_a_cluster_gives_the_bits_of_threads(runner, order):
     assert [each["gram"].tobytes() for each in here] == [each["gram"].tobytes() for each in there]
 
 
-@pytest.mark.parametrize("knowledge", [True, False])
-def test_the_estimator_gives_the_bits_of_threads(client, knowledge):
+@pytest.mark.parametrize(("k", "knowledge"), [(3, True), ("auto", True), ("auto", False)])
+def test_the_estimator_gives_the_bits_of_threads(client, k, knowledge):
     values, classes = simulate_expression(90, 400, effect=1.0)
     pairs, same = draw_pairs(classes, 60, np.random.default_rng(0))
     prior = {"must_link": pairs[same], "cannot_link": pairs[~same]} if knowledge else {}
     models = [
-        TumorClustering(3, n_members=20, random_state=5, client=place).fit(values, **prior)
+        TumorClustering(k, n_members=20, random_state=5, client=place).fit(values, **prior)
         for place in (None, client, client.scheduler.address)
     ]
     assert len({model.membership_.tobytes() for model in models}) == 1
     assert len({np.asarray(model.consensus_).tobytes() for model in models}) == 1
     assert client.status == "running"
+
+
+@pytest.mark.parametrize("method", ["mds-ssce", "pckce", "lce-cts"])
+def test_other_ensembles_give_the_bits_of_threads(client, method):
+    values = simulate_expression(50, 120)[0]
+    here, there = (
+        TumorClustering(3, method=method, n_members=8, random_state=0, client=place).fit(values)
+        for place in (None, client)
+    )
+    assert here.membership_.tobytes() == there.membership_.tobytes()
 
 
 def test_a_stage_that_recurs_with_other_data_is_computed_again(runner):

@@ -23,8 +23,8 @@ def execute(arguments: argparse.Namespace) -> int:
     running = from_text(Running, vars(arguments))
 
     from tumordask.cli.progress import show_progress
-    from tumordask.workflows.batch import SUMMARY, run_rows, sized_for
-    from tumordask.workflows.manifest import read_manifest
+    from tumordask.workflows.batch import run_rows, sized_for
+    from tumordask.workflows.manifest import SUMMARY, read_manifest
 
     rows = read_manifest(arguments.manifest, vars(arguments))
     with show_progress() as monitor:

@@ -1,6 +1,9 @@
 """The zarr arrays of a run store."""
 
+from __future__ import annotations
+
 import zlib
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,6 +12,7 @@ from zarr.codecs import ZstdCodec
 
 from tumordask.io.consensus import TiledConsensus
 from tumordask.values.arrays import Array
+from tumordask.values.errors import InputError
 
 _CHUNK_BYTES = 2**24
 _CHUNKS_AT_ONCE = 4
@@ -28,8 +32,9 @@ class ArrayWriter:
 
     def _save(self, name: str, value: Array | TiledConsensus) -> dict[str, Any]:
         if isinstance(value, TiledConsensus):
-            self._write(name, value, value.tiles.chunks)
-            return {"path": name}
+            checksum = self._write(name, value, value.tiles.chunks)
+            self._group[name].update_attributes({"crc32": checksum})
+            return {"path": name, "crc32": checksum}
         rows = np.atleast_1d(value)
         height = min(len(rows), _CHUNK_BYTES // max(1, rows[:1].nbytes))
         chunks = tuple(max(1, side) for side in (height, *rows.shape[1:]))
@@ -53,6 +58,21 @@ class ArrayWriter:
         return checksum
 
 
+class _StoredTiles(TiledConsensus):
+    """Tiles that are read long after loading, by when another run may have replaced them."""
+
+    def __init__(self, tiles: zarr.Array[Any], checksum: int) -> None:
+        super().__init__(tiles)
+        self._checksum = checksum
+
+    def _block(self, rows: slice | Array, columns: slice | Array) -> Array:
+        with suppress(FileNotFoundError):
+            now = zarr.open_array(self.tiles.store_path, mode="r", zarr_format=3)
+            if now.attrs.get("crc32") == self._checksum:
+                return super()._block(rows, columns)
+        raise InputError("The run was moved or replaced after it was loaded. Load it again.")
+
+
 class ArrayReader:
     """Loads what `ArrayWriter` saved, and raises ValueError unless it is exactly that."""
 
@@ -68,7 +88,7 @@ class ArrayReader:
     def _load(self, entry: dict[str, Any]) -> Any:
         stored: Any = self._group[entry["path"]]
         if entry["type"] == "tiles":
-            return TiledConsensus(stored)
+            return _StoredTiles(stored, entry["crc32"])
         values = np.ascontiguousarray(stored[...])
         # zarr reads a missing chunk as the fill value, without a word.
         if zlib.crc32(values) != entry["crc32"]:  # type: ignore[arg-type]

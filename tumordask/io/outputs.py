@@ -18,8 +18,12 @@ from tumordask.values.notice import Notice
 LIST_NAME = ".tumordask-files.json"
 
 
-def check_free(folder: Location, names: Iterable[str]) -> None:
-    """Refuse, before any work, a folder where the user has a file of one of these names."""
+def check_free(folder: Location, names: Collection[str]) -> None:
+    """Refuse, before any work, a folder that cannot take `names` as its top-level outputs.
+
+    That is one where the user has a file of such a name, or where another kind of command has put
+    its own outputs, which `place_files` would take for stale.
+    """
     if folder.is_local and Path(folder.url).is_file():
         raise InputError(f"{folder} is a file, but the output must be a folder.")
     listed = _read_list(folder)
@@ -28,6 +32,12 @@ def check_free(folder: Location, names: Iterable[str]) -> None:
             raise InputError(
                 f"{folder / name} exists, and tumordask did not write it. "
                 "Move it, or choose another output folder."
+            )
+    for name in sorted(listed.keys() - set(names)):
+        if "/" not in name and ".new-" not in name and (folder / name).exists():
+            raise InputError(
+                f"{folder} holds {name}, from another kind of tumordask command. "
+                "Choose another output folder."
             )
 
 

@@ -17,6 +17,14 @@ from tumordask.values.faults import ClusterError, reporting_faults
 _CONNECT_SECONDS = 10
 _CLOSE_SECONDS = 3
 _LOOPBACK = "127.0.0.1"
+_CAUSES = {
+    "ssl_context": "tls:// needs a certificate, and Dask's configuration names none",
+    "CERTIFICATE_VERIFY_FAILED": "its certificate is not from the authority that we trust",
+    "SSL": "it refused our certificate, or does not use TLS",
+    "ConnectionRefused": "nothing listens there. Check the address, and that the scheduler runs",
+    "CommClosed": "it hung up. If it uses TLS, give a tls:// address and a certificate",
+    "Timeout": "nothing answers there. Check the address, and any firewall",
+}
 
 
 @contextmanager
@@ -51,7 +59,6 @@ def local_client(workers: int, dashboard_port: int) -> Iterator[Client]:
             host=_LOOPBACK,
             protocol="tcp://",
             dashboard_address=f"{_LOOPBACK}:{dashboard_port}",
-            worker_dashboard_address=f"{_LOOPBACK}:0",
             silence_logs=logging.CRITICAL,
             preload=["tumordask.runtime.preload"],
         ) as cluster,
@@ -75,16 +82,31 @@ def recording(client: Client, path: Path) -> Iterator[None]:
             report.__exit__(None, None, None)
 
 
+class _OwnClient(Client):
+    """A client that is closed by us alone. Dask's finaliser hangs on one that never connected."""
+
+    def __del__(self) -> None:
+        pass
+
+
 def _connect(address: str, security: Any) -> Client:
-    where = {"scheduler_file" if address.endswith(".json") else "address": address}
+    is_file = address.endswith(".json")
+    if is_file and not Path(address).is_file():
+        raise ClusterError(f"There is no scheduler file {address}. Start the scheduler first.")
+    where = {"scheduler_file" if is_file else "address": address}
     options = {"timeout": _CONNECT_SECONDS, "set_as_default": False, "security": security}
     try:
-        return within(_CONNECT_SECONDS + 3, partial(Client, **where, **options))
+        return within(_CONNECT_SECONDS + 3, partial(_OwnClient, **where, **options))
     except Exception as error:
         raise ClusterError(
-            f"Cannot reach a Dask scheduler at {address} ({error}). Check the address, that the "
-            "scheduler runs, and for tls:// this machine's certificate in Dask's configuration."
+            f"Cannot reach a Dask scheduler at {address}: {_likely_cause(error)}."
         ) from error
+
+
+def _likely_cause(error: BaseException) -> str:
+    """Put in a user's terms what Dask has wrapped in errors of its own."""
+    text = f"{error!r} {error.__cause__!r}"
+    return next((cause for sign, cause in _CAUSES.items() if sign in text), str(error))
 
 
 @contextmanager

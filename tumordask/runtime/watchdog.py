@@ -12,7 +12,7 @@ from tumordask.values.faults import ClusterError
 
 _POLL_SECONDS = 0.5
 # Silence is counted in unanswered questions, not by the clock, so a suspended client is no fault.
-_ANSWER_SECONDS, _MAX_UNANSWERED = 4, 5
+_ANSWER_SECONDS, _MAX_UNANSWERED = 4, 4
 _REMINDER_SECONDS = 300
 
 

@@ -28,8 +28,8 @@ from tumordask.values.running import Running
 from tumordask.values.summary import Summary
 from tumordask.workflows.dispatch import Dispatcher
 from tumordask.workflows.folder import claim
-from tumordask.workflows.manifest import INDEX, SUMMARY, Row, as_texts, read_manifest
-from tumordask.workflows.report import write_batch_index
+from tumordask.workflows.manifest import SUMMARY, Row, as_texts, read_manifest
+from tumordask.workflows.report import REPORT, write_batch_index
 
 Entry = dict[str, Any]  # a row of the summary
 _COLUMNS = ("name", "status", "k", "sizes", "samples", "genes", "preparation", "warnings", "error")
@@ -94,7 +94,7 @@ def run_rows(
 ) -> pd.DataFrame:
     """Run the rows of a manifest into `output`, and return the summary."""
     place = Location.of(output)
-    check_free(place, (SUMMARY, INDEX))
+    check_free(place, (SUMMARY, REPORT))
     entries = [{"name": row.name, "status": "unfinished"} for row in rows]
     with _locked(place, monitor), open_runner(running, monitor, client) as runner:
         _write_summary(entries, place, monitor)  # so that a kill leaves none from an earlier batch

@@ -21,9 +21,9 @@ from tumordask.values.result import Result
 from tumordask.values.summary import Summary
 from tumordask.workflows.execute import run_record
 from tumordask.workflows.fit import examine
-from tumordask.workflows.report import write_report
+from tumordask.workflows.report import REPORT, write_report
 
-ASSIGNMENTS, REPORT = "assignments.csv", "report.html"
+ASSIGNMENTS = "assignments.csv"
 
 
 @dataclass(frozen=True, eq=False)

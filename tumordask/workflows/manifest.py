@@ -17,8 +17,9 @@ from tumordask.values.errors import InputError
 from tumordask.values.job import OPTION_GROUPS, Job
 from tumordask.values.options import from_text, options_of
 from tumordask.values.wording import listed, quoted
+from tumordask.workflows.report import REPORT
 
-SUMMARY, INDEX = "summary.csv", "report.html"
+SUMMARY = "summary.csv"
 MAX_NAME_BYTES = 200
 _OPTIONS = {o.name: o for group in OPTION_GROUPS.values() for o in options_of(group).values()}
 _COLUMNS = ("name", "expression", *_OPTIONS)
@@ -132,8 +133,8 @@ def _option_text(name: str, cell: str) -> str:
 def _check_name(name: str) -> None:
     """Refuse a name that is not simply that of one new folder within the output."""
     unusable = not name or name.startswith(".") or re.search(r"[/\\:*?\[\]\x00-\x1f]", name)
-    if unusable or len(name.encode()) > MAX_NAME_BYTES or name.lower() in (SUMMARY, INDEX):
+    if unusable or len(name.encode()) > MAX_NAME_BYTES or name.lower() in (SUMMARY, REPORT):
         raise InputError(
             f"The name {quoted(name)} cannot name a folder. It needs 1 to {MAX_NAME_BYTES} bytes, "
-            f"no leading dot and none of / \\ : * ? [ ], and cannot be {SUMMARY} or {INDEX}."
+            f"no leading dot and none of / \\ : * ? [ ], and cannot be {SUMMARY} or {REPORT}."
         )

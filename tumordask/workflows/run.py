@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from tumordask.io.digest import digest
 from tumordask.pipeline.tasks import Tasks
@@ -37,7 +38,8 @@ def plan_job(job: Job, software: str) -> tuple[Recipe, Fitting]:
     }
     fingerprint = digest(software, fitting.digest(), job.reporting)
     seconds = {"read": time.perf_counter() - start}
-    return Recipe(job.name, job.reporting, fingerprint, parameters, seconds), fitting
+    reporting = replace(job.reporting, title=job.reporting.title or job.name)
+    return Recipe(job.name, reporting, fingerprint, parameters, seconds), fitting
 
 
 def run_job(
