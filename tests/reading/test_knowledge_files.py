@@ -72,6 +72,7 @@ def test_labels_however_they_are_saved(text, load):
     "text",
     [
         "sample_a,sample_b,relation\nP01,P02,must-link\nP03,P05,cannot-link\n",
+        "Pairs, from Monday\nsample_a,sample_b,relation\nP01,P02,ML\nP03,P05,CL\n",
         "P02,P01,ML\nP03,P05,CL\nP01,P02,ml\n",
         "Pairs from Monday\n\nA;B;Type\r\np01;P02;Must Link\r\nP03;P05;Cannot_Link\r\n",
         "relation,first,second\nmust,P01,P02\ncan't link,P03,P05\n",
@@ -111,6 +112,10 @@ def test_faults_are_named(files, message, load):
 @pytest.mark.parametrize("labels", ["1 1 0 0 0 0 0 0", "B B A A A A A A"])
 def test_cls_goes_by_position(labels, load):
     assert labels_of(load(labels=[f"8 2 1\n#A B\n{labels}\n"], suffix=".cls")) == list("BBAAAAAA")
+
+
+def test_a_class_named_like_a_heading_loses_no_row(load):
+    assert labels_of(load(labels=["P01,Case\nP02,Control\n"]))[:2] == ["Case", "Control"]
 
 
 def test_unmatched_ids_are_counted_and_shown(load):

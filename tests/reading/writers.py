@@ -110,8 +110,9 @@ def write_xlsx(frame, folder):
     import openpyxl
 
     book = openpyxl.Workbook()
-    for row in [["gene", *frame.index], *([gene, *frame[gene].fillna("NA")] for gene in frame)]:
-        book.active.append(row)
+    book.active.append(["gene", *frame.index])
+    for gene in frame:
+        book.active.append([gene, *("NA" if np.isnan(x) else x for x in frame[gene])])
     for cell in [*book.active[1], *book.active["A"]]:
         cell.data_type = "s"
     book.save(folder / "x.xlsx")

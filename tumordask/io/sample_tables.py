@@ -41,14 +41,14 @@ class SampleTable:
     def possible_ids(self) -> list[str]:
         """The cells that may be ids, before there is a cohort to match them with."""
         headed = [at for at, name in enumerate(self.cells.iloc[0]) if heads_rows(name)]
-        return self.cells.iloc[:, headed or slice(2)].to_numpy().ravel().tolist()
+        return self.cells.iloc[:, [0, *headed]].to_numpy().ravel().tolist()
 
     def with_names(self, samples: Sequence[str]) -> pd.DataFrame:
         """Return the rows below the header. Without one, columns are named by their place."""
         first, rest = self.cells.iloc[0].tolist(), self.cells.iloc[1:]
         recurs = any((rest[column] == cell).any() for column, cell in enumerate(first) if cell)
-        is_row = recurs or (match_ids(first[:_ID_COLUMNS], samples).positions >= 0).any()
-        is_header = heads_ids(first[0]) or any(map(heads_rows, first)) or not is_row
+        matches = (match_ids(first[:_ID_COLUMNS], samples).positions >= 0).any()
+        is_header = not first[0] or not (matches or (recurs and not heads_ids(first[0])))
         table = with_header(self.cells) if is_header else without_header(self.cells)
         if table.empty:
             raise InputError(f"{self.path.name} has a header, but no rows.")

@@ -12,7 +12,7 @@ from typing import IO
 
 import pandas as pd
 
-from tumordask.io.cells import as_text, escaped, is_unknown, unescaped, usual_spellings
+from tumordask.io.cells import as_text, escaped, folded, is_unknown, unescaped, usual_spellings
 from tumordask.io.delimited import find_separator, is_blank, split, usual_width
 from tumordask.io.files import PARQUET, Lines, format_suffix, reading
 from tumordask.io.limits import MAX_TABLE_CELLS, check_limit
@@ -23,6 +23,7 @@ from tumordask.values.wording import quoted
 
 Rows = dict[int, list[str]]  # the cells of each row, by the number of its line
 _NUMERIC_ID = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # a float would not give its text back
+_HEADINGS = {"sample", "sampleid", "samplea", "label", "relation", "expression"}
 _MOST_CATEGORIES = 30  # more distinct values are names, which may differ in case alone
 
 
@@ -157,7 +158,9 @@ def _without_titles(rows: Rows) -> Rows:
     first = dict(islice(rows.items(), 100))
     width, fullest = usual_width(list(first.values())), max(map(_filled, first.values()))
     needed = min(fullest, width // 2 + 1)
-    start = next(line for line, row in first.items() if _filled(row) >= needed)
+    full = [line for line, row in first.items() if _filled(row) >= needed]
+    headed = (line for line in full[:4] if _HEADINGS.intersection(map(folded, first[line])))
+    start = next(headed, full[0])  # a title may have as many commas as a row
     if width == 2 and _is_corner_header(rows.get(start - 1, [])):
         start -= 1
     return {line: row for line, row in rows.items() if line >= start}
