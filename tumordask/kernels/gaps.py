@@ -17,7 +17,7 @@ def left_out_positions(scores: Array, second: Array) -> Array:
     scatter = centred @ centred.T
     ridge = np.trace(scatter) / len(second) + 1e-12
     solved = np.linalg.solve(scatter + ridge * np.eye(len(scatter)), centred)
-    leverage = np.minimum(np.vecdot(centred, solved, axis=0) + 1 / len(second), 0.999)
+    leverage = np.minimum((centred * solved).sum(axis=0) + 1 / len(second), 0.999)
     target = second - second.mean()
     return (centred @ target @ solved - leverage * target) / (1 - leverage)
 
