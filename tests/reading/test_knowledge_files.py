@@ -109,9 +109,20 @@ def test_faults_are_named(files, message, load):
         load(**files)
 
 
-@pytest.mark.parametrize("labels", ["1 1 0 0 0 0 0 0", "B B A A A A A A"])
-def test_cls_goes_by_position(labels, load):
-    assert labels_of(load(labels=[f"8 2 1\n#A B\n{labels}\n"], suffix=".cls")) == list("BBAAAAAA")
+@pytest.mark.parametrize(
+    ("labels", "classes", "in_doubt"),
+    [
+        ("00111111", "AABBBBBB", False),
+        ("xxwwwwww", "AABBBBBB", False),
+        ("BBAAAAAA", "BBAAAAAA", False),
+        ("11000000", "BBAAAAAA", True),
+        ("22111111", "BBAAAAAA", True),
+    ],
+)
+def test_cls_goes_by_position(labels, classes, in_doubt, load):
+    inputs = load(labels=[f"8 2 1\n#A B\n{' '.join(labels)}\n"], suffix=".cls")
+    assert labels_of(inputs) == list(classes)
+    assert ("GSEA" in said(inputs.cohort, warning=True)) == in_doubt
 
 
 def test_a_class_named_like_a_heading_loses_no_row(load):

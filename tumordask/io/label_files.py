@@ -26,13 +26,14 @@ class ClassList:
 
     path: Path
     classes: list[str]
+    notices: list[Notice]
 
 
 def load_labels(path: Path) -> SampleTable | ClassList:
     if format_suffix(path) != ".cls":
         return SampleTable.read(path)
     with open_text(path) as text:
-        return ClassList(path, read_cls(Lines(text)))
+        return ClassList(path, *read_cls(Lines(text)))
 
 
 def labels_of(
@@ -63,6 +64,7 @@ def _by_position(source: ClassList, cohort: Cohort, notices: list[Notice]) -> La
             f"{counted(len(source.classes), 'label')} for {counted(len(cohort.samples), 'sample')}."
         )
     notices.append(Notice(f"{source.path.name} has no ids, and was matched by position."))
+    notices += source.notices
     return list(map(as_label, source.classes))
 
 

@@ -10,6 +10,7 @@ from tumordask.io.limits import MAX_ANNOTATION_ROWS, check_limit, check_size
 from tumordask.io.matrix.grid import Grid
 from tumordask.io.matrix.layout import Layout
 from tumordask.values.errors import InputError
+from tumordask.values.notice import Notice
 from tumordask.values.reading import Reading
 from tumordask.values.wording import counted, listed, quoted
 
@@ -49,7 +50,7 @@ def _sizes(line: str, version: str) -> list[int]:
     return sizes
 
 
-def read_cls(lines: Lines) -> list[str]:
+def read_cls(lines: Lines) -> tuple[list[str], list[Notice]]:
     """Return each sample's class, in the order of the expression file."""
     filled = [line.strip() for line in lines.take(100_000, 2**25) if line.strip()]
     if len(filled) < 3 or not (sizes := re.match(r"(\d{1,9})\s+(\d{1,9})\b", filled[0])):
@@ -60,13 +61,22 @@ def read_cls(lines: Lines) -> list[str]:
             f"it declares {sizes[1]} samples in {sizes[2]} classes, "
             f"but has {counted(len(labels), 'label')} and {counted(len(names), 'name')}."
         )
-    return list(map(_class_names(names, labels).__getitem__, labels))
-
-
-def _class_names(names: list[str], labels: list[str]) -> dict[str, str]:
-    """Labels are the names themselves, or count them from 0, or follow their order."""
     used = list(dict.fromkeys(labels))
-    for keys in (names, list(map(str, range(len(names))))):
+    name_of = _class_names(names, used)
+    classes, first = [name_of[label] for label in labels], [name_of[label] for label in used]
+    if first == names[: len(used)] or set(used) <= set(names):
+        return classes, []
+    text = (
+        f"The CLS labels {listed(used)} were read by their numbers, as {listed(first)}. GSEA goes "
+        f"by their order, and reads {listed(names)}. To be sure, write the names as the labels."
+    )
+    return classes, [Notice(text, warning=True)]
+
+
+def _class_names(names: list[str], used: list[str]) -> dict[str, str]:
+    """Labels are the names themselves, or number them from 0 or 1, or follow their order."""
+    numbers = list(map(str, range(len(names) + 1)))
+    for keys in (names, numbers[:-1], numbers[1:]):
         if set(used) <= set(keys):
             return dict(zip(keys, names, strict=True))
     if len(used) != len(names):
