@@ -130,7 +130,7 @@ def _read_matrix(path: Path, shape: tuple[int, int]) -> Matrix:
         # SciPy's parser stops a number at any stray character without a word, and crashes
         # on a last line that has one and no line break.
         text = stream.read() + b"\n"
-        header = b"".join(takewhile(lambda line: line[:1] in b"%\r\n", io.BytesIO(text)))
+        header = b"".join(takewhile(lambda line: bytes(line)[:1] in b"%\r\n", io.BytesIO(text)))
         strays = text.translate(None, _NUMERALS)[len(header.translate(None, _NUMERALS)) :]
         if strays := strays.lower().replace(b"nan", b"").replace(b"inf", b""):
             raise InputError(f"it has {quoted(strays.decode(errors='replace'))} among its numbers.")
