@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from tumordask.kernels.pckmeans import PairwiseKMeans
+from tumordask.pipeline.cut import pilot_clusters
+from tumordask.pipeline.engine import equal_weights
 from tumordask.pipeline.picking import GenePicker
 from tumordask.pipeline.tasks import Tasks
 from tumordask.values.arrays import Array, Arrays
@@ -17,24 +19,36 @@ STARTS = 10  # of a PC-KMeans that stands alone
 _MEMBER_STARTS = 4
 _MEMBER_STEPS = 30
 _GENES = 100
+_ROUNDS = 3
 
 
 def on_picked_genes(problem: Problem, tasks: Tasks) -> list[Member]:
-    """Give each member the genes that one criterion picks against a pilot PC-KMeans."""
-    with tasks.timed("pilot"):
-        pilot = pc_kmeans(problem.values, problem).best_of(STARTS, problem.rng("pilot genes"))
-        picker = GenePicker.against(problem.values, pilot.labels, problem.rng("genes"))
-    return _fit_all(_picked_batch, (problem, picker), problem, tasks)
+    """Give each member genes that one criterion picks against a pilot clustering.
+
+    The first pilot is one PC-KMeans. Later rounds have a better one: the consensus so far.
+    """
+    members: list[Member] = []
+    total = problem.settings.n_members
+    size = -(-total // _ROUNDS)
+    for start in range(0, total, size):
+        with tasks.timed("pilot"):
+            picker = GenePicker.against(
+                problem.values, _pilot(members, problem), problem.rng("genes")
+            )
+        indices = range(start, min(start + size, total))
+        members += _fit_all(_picked_batch, problem, picker, indices, tasks)
+    return members
 
 
 def from_random_starts(problem: Problem, tasks: Tasks) -> list[Member]:
     """Give each member all genes and a start of its own. Without knowledge it is k-means."""
-    return _fit_all(_random_batch, (problem, problem.k), problem, tasks)
+    return _fit_all(_random_batch, problem, problem.k, range(problem.settings.n_members), tasks)
 
 
 def of_random_sizes(problem: Problem, tasks: Tasks) -> list[Member]:
     """Give each member its own number of clusters too, from k to the root of n."""
-    return _fit_all(_random_batch, (problem, isqrt(len(problem.values))), problem, tasks)
+    most, indices = isqrt(len(problem.values)), range(problem.settings.n_members)
+    return _fit_all(_random_batch, problem, most, indices, tasks)
 
 
 def shares_kept(members: list[Member], problem: Problem) -> Array:
@@ -57,13 +71,18 @@ def hard_member(labels: Array, k: int) -> Member:
     return Member(labels == np.arange(k)[:, None])
 
 
+def _pilot(members: list[Member], problem: Problem) -> Array:
+    if members:
+        return pilot_clusters(members, problem, equal_weights)
+    return pc_kmeans(problem.values, problem).best_of(STARTS, problem.rng("pilot genes")).labels
+
+
 def _fit_all(
-    fit: Callable[[Any, range], Arrays], shared: Any, problem: Problem, tasks: Tasks
+    fit: Callable[[Any, range], Arrays], problem: Problem, extra: Any, indices: range, tasks: Tasks
 ) -> list[Member]:
-    indices = range(problem.settings.n_members)
     size = int(np.clip(2**22 // problem.values.size, 1, 10))
-    batches = [indices[start : start + size] for start in indices[::size]]
-    return unpack(tasks.map("members", fit, shared, batches))
+    batches = [indices[start : start + size] for start in range(0, len(indices), size)]
+    return unpack(tasks.map("members", fit, (problem, extra), batches))
 
 
 def _picked_batch(shared: tuple[Problem, GenePicker], batch: range) -> Arrays:

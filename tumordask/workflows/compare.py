@@ -19,7 +19,6 @@ from tumordask.pipeline.tasks import Tasks
 from tumordask.runtime.choice import open_runner
 from tumordask.runtime.runner import Monitor
 from tumordask.values.comparing import Comparing
-from tumordask.values.errors import InputError
 from tumordask.values.notice import Notice
 from tumordask.values.preparing import Preparing
 from tumordask.values.reading import Reading
@@ -141,7 +140,5 @@ def checked_folder(folder: Place) -> Location:
     """Refuse a folder where a comparison would displace the user's files or another command's."""
     place = Location.of(folder)
     check_free(place, FILES)
-    if any((place / name).exists() for name in ("report.html", "run.zarr")):
-        raise InputError(f"{place} holds the results of a run. Choose another output folder.")
     (place / LIST_NAME).create(b"{}")  # shows now, and not after the fits, that it can be written
     return place
