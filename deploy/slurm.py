@@ -17,9 +17,11 @@ from typing import Any, NoReturn
 from uuid import uuid4
 
 import dask.config
+from dask.utils import format_bytes, parse_bytes
 
 SUMMARY = __doc__.splitlines()[0]
 POLL_SECONDS = 15
+LEAST_BYTES_PER_CORE = 2**29
 
 
 def parse(words: list[str]) -> argparse.Namespace:
@@ -65,6 +67,24 @@ def job_options(options: argparse.Namespace) -> dict[str, object]:
         "python": "start_worker",
         "job_script_prologue": dask.config.get("jobqueue.slurm.job-script-prologue") + prologue,
     }
+
+
+def check_memory(options: argparse.Namespace) -> None:
+    """Catch a bare number, which is megabytes to SLURM but bytes to Dask."""
+    given, least = parse_bytes(options.memory), options.cores * LEAST_BYTES_PER_CORE
+    if given < least:
+        fail(
+            f"--memory is {format_bytes(given)}, but {options.cores} cores need at least "
+            f"{format_bytes(least)}. Give it with a unit, such as 16GiB."
+        )
+
+
+def check_host(host: str) -> None:
+    """Try it first, since dask-jobqueue hides why a scheduler did not start."""
+    try:
+        socket.create_server((host, 0)).close()
+    except OSError as error:
+        fail(f"--host is {host}, but must be a name or IPv4 address of this machine ({error}).")
 
 
 def check_accepted(script: str) -> None:
@@ -115,6 +135,8 @@ def main() -> int:
     options = parse(sys.argv[1:])
     if not dask.config.get("distributed.comm.require-encryption", False):
         fail("TLS is not set up. Start this with: start.sh CERTIFICATES slurm ...")
+    check_memory(options)
+    check_host(options.host)
     if not shutil.which("sbatch"):
         fail("There is no sbatch here. Start this on a machine that can submit jobs.")
     try:

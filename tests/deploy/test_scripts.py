@@ -88,6 +88,11 @@ def test_missing_and_mixed_files_are_named(certificates, tmp_path):
     assert "cert.pem is not valid (unable to" in refusal(call(START, other, "client", "true"))
 
 
+def test_slurms_memory_needs_a_unit(certificates):
+    asked = call(START, certificates, "slurm", "--memory", 16000, "batch", "manifest.csv")
+    assert "--memory is 15.62 kiB, but 4 cores need at least 2.00 GiB" in refusal(asked)
+
+
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="needs shellcheck")
 def test_the_scripts_are_portable_shell():
     checked = call("shellcheck", *DEPLOY.glob("*.sh"))
