@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from judging import arguments, fitted, runs
 from simulations import FAMILIES, knowledge, simulate
+from sklearn.metrics import adjusted_rand_score
 
 
 def says_gradient(result):
@@ -25,6 +26,8 @@ def simulated_outcomes(family, seed):
         values, classes = simulate(family, k, seed)
         result = fitted(values, "auto", seed, {})
         yield "planted: the right k", result.choice.k == k
+        found, truth = result.clustering.labels, classes[result.prepared.rows]
+        yield "planted: the right calls (ARI > 0.8)", adjusted_rand_score(truth, found) > 0.8
         yield "planted: not called a gradient", not says_gradient(result)
     values, classes = simulate(family, k := 2 + seed % 5, seed)
     result = fitted(values, "auto", seed, knowledge(classes, "noisy", rng))

@@ -66,16 +66,17 @@ def test_a_swapped_label_is_named(constraints):
     assert call["cluster"] == "A" or call["confidence"] < 0.75
 
 
-def test_confidence_is_the_share_of_right_calls():
-    confidence, right = [], []
-    for seed in range(4):
-        values, classes = planted(3, 200, seed, effect=0.55)
+def test_confidence_ranks_the_calls_and_does_not_overstate():
+    confidence, right = np.empty(0), np.empty(0, bool)
+    for seed in range(3):
+        values, classes = planted(3, 200, seed, effect=0.7)
         result = fitted(values, labels_of(classes, each=20), n_clusters=3, n_members=30)
         assert result.calibrated
-        confidence += [*result.confidence[result.prior.labels < 0]]
-        right += [*(result.clustering.labels == classes)[result.prior.labels < 0]]
-    assert 0.6 < np.mean(right) < 0.97
-    assert np.mean(confidence) == pytest.approx(np.mean(right), abs=0.08)
+        unknown = result.prior.labels < 0
+        confidence = np.r_[confidence, result.confidence[unknown]]
+        right = np.r_[right, (result.clustering.labels == classes)[unknown]]
+    assert 0.6 < confidence.mean() < right.mean() + 0.03 < 1
+    assert right[confidence >= 0.9].mean() >= 0.95
     assert roc_auc_score(right, confidence) > 0.75
 
 

@@ -59,7 +59,7 @@ def find_groups(problem: Problem, tasks: Tasks) -> Groups:
 def _decide(found: Arrays, closest: Array) -> Groups:
     evidence = {
         "gap in the neighbour graph": np.r_[np.nan, found["gap"]],
-        "mixture score": np.r_[0, found["score"]],
+        "mixture score": found["fit"] - np.arange(len(found["fit"])),
         "silhouette above structureless data": np.r_[np.nan, found["excess"]],
     }
     distinct = [labels[closest] for labels in found["mixture"][found["width"] >= _WIDE]]
@@ -83,14 +83,13 @@ def _complete_mixture(found: Arrays) -> int:
 
     In real cohorts each further cluster usually gains a little, and the graph is the better guide.
     """
-    gains = np.diff(
-        np.fmax.accumulate(np.r_[0, found["score"] + np.arange(1, len(found["score"]) + 1)])
-    )
+    gains = np.diff(np.fmax.accumulate(found["fit"]))
     strong = np.flatnonzero(gains >= _STRONG)
     if not len(strong):
         return 0
     last = int(strong[-1])
     sharpness = gains[last] / max(gains[last + 1 :].max(initial=0), 0.5)
+    # The more clearly the graph favours another k, the more abruptly the gains must end.
     needed = 2 * max(1, found["gap"].max() / found["gap"][last]) ** 2
     return last + 2 if found["width"][last] >= _WIDE and sharpness >= min(needed, 6) else 0
 
@@ -123,17 +122,15 @@ def _of_graph(scores: Array, most: int, rng: np.random.Generator) -> Arrays:
 def _of_mixtures(scores: Array, most: int, rng: np.random.Generator) -> Arrays:
     """Score the best mixture of each k whose clusters are all more than a few stray samples."""
     r, n = scores.shape
-    penalty = (r + 1) / 2 * np.log(n)
-    rows = []
-    for extra, fits in enumerate(fit_mixtures(scores, most, rng), 1):
-        sizeable = fits.members.sum(axis=2).min(axis=1) >= max(4, n / 50 if extra > 1 else n / 25)
+    penalty = (r + 1) / 2 * np.log(n)  # BIC's, for one more cluster
+    fit, width, labels = [0.0], [], []
+    for k, fits in enumerate(fit_mixtures(scores, most, rng), 2):
+        sizeable = fits.members.sum(axis=2).min(axis=1) >= max(4, n / 50 if k > 2 else n / 25)
         best = np.where(sizeable, fits.likelihood, -np.inf).argmax()
-        score = fits.likelihood[best] / penalty - extra if sizeable[best] else np.nan
-        width = np.sqrt(fits.distances[best].min()) if sizeable[best] else 0
-        rows.append((score, width, fits.members[best].argmax(axis=0)))
-    return dict(
-        zip(("score", "width", "mixture"), map(np.array, zip(*rows, strict=True)), strict=True)
-    )
+        fit.append(fits.likelihood[best] / penalty if sizeable[best] else np.nan)
+        width.append(np.sqrt(fits.distances[best].min()) if sizeable[best] else 0)
+        labels.append(fits.members[best].argmax(axis=0))
+    return {"fit": np.array(fit), "width": np.array(width), "mixture": np.array(labels)}
 
 
 _MEASURES = {"mixtures": _of_mixtures, "silhouettes": _against_noise, "graph": _of_graph}
