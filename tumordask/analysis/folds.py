@@ -38,8 +38,6 @@ def _predict_pairs(shared: tuple[list[Components], Array, Prior, int], k: int) -
         held = folds == fold
         rest = replace(prior, pairs=prior.pairs[~held], same=prior.same[~held])
         members = learn_metric(own, start_from_variance(own, k, rest, rng), rest, _STEPS)
-        first, second = np.stack(
-            [each.belief[:, prior.pairs[held].T] for each in members], 2
-        ).swapaxes(0, 1)
-        together[held] = (first * second).sum(axis=0).mean(axis=0)
+        beliefs = np.stack([member.belief for member in members])
+        together[held] = beliefs[:, :, prior.pairs[held]].prod(axis=3).sum(axis=1).mean(axis=0)
     return {"together": together}

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from tumordask.analysis import verdicts
 from tumordask.analysis.choice import choose_k
 from tumordask.analysis.confidence import confidence_of, is_calibrated
 from tumordask.analysis.doubts import left_out_evidence, weigh_knowledge
 from tumordask.analysis.gradients import find_gradients
+from tumordask.analysis.naming import by_size, cluster_names
 from tumordask.analysis.stability import measure_stability
 from tumordask.analysis.support import judge_support
 from tumordask.pipeline.engine import run_method
@@ -96,6 +95,7 @@ def _cluster(
     tasks: Tasks,
     notices: tuple[Notice, ...],
 ) -> Result:
+    """Cluster and judge. `source` gives the ids and the annotations."""
     check_k(settings, prior)
     ids = [source.samples[row] for row in prepared.rows]
     fewest = _fewest_clusters(prior, settings, ids)
@@ -116,7 +116,7 @@ def _cluster(
         prepared=prepared,
         prior=prior,
         clustering=clustering,
-        cluster_names=_cluster_names(prior.classes, problem.k),
+        cluster_names=cluster_names(prior.classes, problem.k),
         confidence=confidence_of(clustering, prior, trust),
         calibrated=is_calibrated(clustering, prior, trust),
         choice=choice,
@@ -153,7 +153,7 @@ def _run(problem: Problem, tasks: Tasks, ids: list[str]) -> Clustering:
 
         with tasks.timed("hard constraints"):
             clustering = enforce(clustering, problem.prior, ids)
-    return _by_size(clustering, len(problem.prior.classes))
+    return by_size(clustering, len(problem.prior.classes))
 
 
 def _support(problem: Problem, tasks: Tasks) -> Support | None:
@@ -186,23 +186,3 @@ def _lost_knowledge(given: Prior, kept: Prior) -> tuple[Notice, ...]:
         f"Knowledge of samples that were left out is not used (pairs: {pairs}, labels: {labels})."
     )
     return (Notice(text, warning=True),) if pairs or labels else ()
-
-
-def _cluster_names(classes: tuple[str, ...], k: int) -> tuple[str, ...]:
-    """Beside labelled classes a bare number could pass for a class, so it gets a prefix."""
-    prefix = "unnamed-" if classes else ""
-    while classes and any(name.casefold().startswith(prefix) for name in classes):
-        prefix = f"new-{prefix}"
-    return (*classes, *(f"{prefix}{number + 1}" for number in range(k - len(classes))))
-
-
-def _by_size(clustering: Clustering, n_named: int) -> Clustering:
-    """Put the clusters without a name in order of size."""
-    sizes = np.bincount(clustering.labels, minlength=clustering.membership.shape[1])
-    order = np.r_[:n_named, n_named + np.argsort(-sizes[n_named:], kind="stable")]
-    return replace(
-        clustering,
-        labels=np.argsort(order)[clustering.labels],
-        membership=clustering.membership[:, order],
-        evidence=None if clustering.evidence is None else clustering.evidence[:, order],
-    )
