@@ -32,7 +32,8 @@ class Location:
         try:
             fsspec.get_filesystem_class(text.split("://")[0])
         except (ImportError, ValueError) as error:
-            advice = "pip install 'tumordask[s3]'" if text.startswith("s3") else error
+            extra = 'in the clone of tumordask, run: pip install ".[s3]"'
+            advice = extra if text.startswith("s3") else error
             raise InputError(f"{text} cannot be opened here: {advice}") from error
         return cls(text.rstrip("/"))
 
