@@ -90,6 +90,14 @@ def task_seconds(running: Running, count: int = 2_000) -> float:
         return (time.perf_counter() - start) / count
 
 
+def idle_share(seconds: float = 10.0) -> float:
+    """Return the share of a core that the client's process takes to keep up an idle cluster."""
+    with open_runner(Running(workers=2), Monitor()):
+        start = time.process_time()
+        time.sleep(seconds)
+        return (time.process_time() - start) / seconds
+
+
 def project(title: str, client: float, worker: float, overlap: bool) -> None:
     """Print the speed-ups that the client's share allows. In a batch it overlaps the workers'."""
     print(f"\n{title}: {client:.3f} s on the client and {worker:.3f} s on workers")
@@ -120,11 +128,14 @@ def main() -> None:
     print(f"client's peak, {most} datasets against {fewest}: {growth:.2f} x (at most 1.2)")
     for place, running in (("threads", Running()), ("a cluster", Running(workers=2))):
         print(f"an empty task on {place}: {task_seconds(running) * 1e3:.2f} ms")
-    client = (two.client_cpu - few.client_cpu) / (most - fewest)
+    idle = idle_share()  # grows with the time, not with the datasets, so it limits no speed-up
+    print(f"an idle cluster: {idle:.1%} of a core in the client's process")
+    busy = two.client_cpu - few.client_cpu - idle * (two.seconds - few.seconds)
+    client = max(busy, 0) / (most - fewest)
     worker = (two.worker_cpu - few.worker_cpu) / (most - fewest)
     project(f"each further dataset of {SMALL[0]:,} x {SMALL[1]:,}", client, worker, overlap=True)
     title = f"one run of {LARGE[0]:,} x {LARGE[1]:,}"
-    project(title, large.client_cpu, large.worker_cpu, overlap=False)
+    project(title, large.client_cpu - idle * large.seconds, large.worker_cpu, overlap=False)
 
 
 if __name__ == "__main__":
