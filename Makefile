@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL = $(BIN)/python -m pip install --quiet
 
 .PHONY: demo test test-system lint
 
@@ -9,7 +10,8 @@ demo: .venv/.has-xlsx
 test: .venv/.has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
-# Real clusters, S3, network namespaces and a browser. Tests skip what this machine lacks.
+# Real clusters, S3, network namespaces, a browser and new environments.
+# Tests skip what this machine lacks.
 test-system: .venv/.has-test-system
 	$(BIN)/pytest -q -m system -rs
 
@@ -22,6 +24,13 @@ lint: .venv/.has-lint
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+$(BIN)/uv: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+
+# pip searches for many minutes for a botocore that suits both s3fs and moto.
+.venv/.has-test-system: INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python
+.venv/.has-test-system: | $(BIN)/uv
+
 .venv/.has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(INSTALL) --editable ".[$*]"
 	touch $@
