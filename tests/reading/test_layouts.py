@@ -52,6 +52,7 @@ VARIANTS = {
     "gene lengths": as_text([*row, 900 + at if at else "Length"] for at, row in enumerate(ROWS)),
     "totals": as_text([[*ROWS[0], "Mean"], *([*r, 1] for r in ROWS[1:]), ["Total"] + [9] * WIDTH]),
     "classes above the ids": as_text([["class", *"AAAABBBB"], *ROWS]),
+    "numbered batches above the ids": as_text([["run", *"11112222"], *ROWS]),
     "classes below the values": as_text([*ROWS, ["kind", *"AAAABBBB"]]),
     "many comments": "#note\n" * 150 + CLEAN,
     "title as wide as the table": "a,b,c,d,e,f,g,h\n" + CLEAN,
@@ -175,12 +176,6 @@ def test_a_short_header_above_an_empty_last_sample(tmp_path):
     assert_holds(
         read_expression(save(tmp_path / "x.csv", frame.T.to_csv(index_label=False))), frame
     )
-
-
-def test_a_number_that_is_unlike_the_genes_draws_a_warning(tmp_path):
-    frame = pd.DataFrame(np.eye(8, 40), SAMPLES, [f"ENSG{n:011d}" for n in range(40)])
-    cohort = read_expression(save(tmp_path / "x.csv", frame.assign(er_score=1).to_csv()))
-    assert "unlike the others: 'er_score'" in said(cohort, warning=True)
 
 
 def anonymous(samples, genes, corner=""):

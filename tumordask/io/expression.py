@@ -13,7 +13,8 @@ from tumordask.io.formats.single_cell import find_matrix_market, is_anndata, rea
 from tumordask.io.formats.text import read_text
 from tumordask.io.matrix.assembly import assemble
 from tumordask.io.matrix.grid import Grid
-from tumordask.io.workbook import open_lines
+from tumordask.io.matrix.measures import with_one_measure
+from tumordask.io.workbook import WORKBOOKS, open_lines
 from tumordask.values.cohort import Cohort
 from tumordask.values.reading import Reading
 
@@ -23,6 +24,7 @@ def read_expression(
     *,
     orientation: str = "auto",
     annotation_columns: Sequence[str] = (),
+    expression_columns: Sequence[str] = (),
     decimal: str = "auto",
     layer: str | None = None,
     samples: Sequence[str] = (),
@@ -38,11 +40,13 @@ def read_expression(
     orientation : {"auto", "genes", "samples"}
         What the rows of a table are. "auto" judges by the format and the ids.
     annotation_columns : sequence of str
-        Columns or rows of numbers that annotate samples. Those of text are found without help.
+        Columns or rows of numbers that annotate samples. Most are found without help.
+    expression_columns : sequence of str
+        Columns or rows that are genes or samples, though they look unlike the others.
     decimal : {"auto", "point", "comma"}
         The decimal mark.
     layer : str, optional
-        The sheet of a workbook, the layer of an AnnData, or the column of files of counts.
+        The sheet of a workbook, the layer of an AnnData, or which of each sample's columns.
     samples, genes : sequence of str
         Ids that are expected. They only help to decide the orientation.
 
@@ -59,6 +63,7 @@ def read_expression(
     reading = Reading(
         orientation=orientation,
         annotation_columns=tuple(annotation_columns),
+        expression_columns=tuple(expression_columns),
         decimal=decimal,
         layer=layer,
     )
@@ -88,5 +93,6 @@ def _read_grid(path: Path, reading: Reading, samples: list[str]) -> Grid:
             grid = read_series_matrix(lines, reading)
         else:
             grid = read_text(lines, reading, samples)
-            grid = choose_value_column(grid, path, reading.layer) or grid
+            measure = None if files.format_suffix(path) in WORKBOOKS else reading.layer
+            grid = choose_value_column(grid, path, measure) or with_one_measure(grid, measure)
     return replace(grid, notices=(*notices, *grid.notices))

@@ -27,7 +27,8 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except UnicodeDecodeError as error:
         raise InputError(
-            f"Cannot read {path}: it is not UTF-8 text. In a spreadsheet, save it as CSV UTF-8."
+            f"Cannot read {path}: it is not UTF-8 text. In a spreadsheet, save it as CSV UTF-8. "
+            "Any other file needs its suffix: .gz, .zip, .xlsx, .parquet or .h5ad."
         ) from error
     except MemoryError as error:
         raise InputError(f"Cannot read {path}: it does not fit in the memory allowed.") from error

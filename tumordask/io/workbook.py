@@ -42,7 +42,7 @@ def open_lines(path: Path, sheet: str | None = None) -> Iterator[tuple[Lines, li
 def _sheet_as_text(stored: io.BytesIO, wanted: str | None) -> tuple[IO[str], list[Notice]]:
     with needing_extra("xlsx"):
         from python_calamine import CalamineWorkbook
-    with parsed_as("a workbook"):
+    with parsed_as("a workbook; text must be named .tsv or .csv"):
         _check_extent(stored)
         stored.seek(0)
         book = CalamineWorkbook.from_filelike(stored)

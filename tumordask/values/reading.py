@@ -59,6 +59,12 @@ class Reading:
         comma_list,
         metavar="A,B",
     )
+    expression_columns: tuple[str, ...] = option(
+        (),
+        "columns or rows of the expression table that are genes or samples, however odd they look",
+        comma_list,
+        metavar="A,B",
+    )
     decimal: str = option(
         "auto",
         "the decimal mark, point or comma, where the numbers leave it open",
@@ -67,7 +73,7 @@ class Reading:
     )
     layer: str | None = option(
         None,
-        "the sheet of a workbook, the layer of an AnnData, or the column of count files",
+        "the sheet of a workbook, the layer of an AnnData, or which of each sample's columns",
         metavar="NAME",
     )
 

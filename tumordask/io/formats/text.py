@@ -20,6 +20,7 @@ _NO_HEADER = (
     "The table seems to have no header, so its first row was read as values. "
     "If that row holds ids, write gene or sample in its first cell."
 )
+_NO_IDS = "The table seems to have no column of ids. If it has one, write gene or sample above it."
 _FEATURE_COUNTS = ["Geneid", "Chr", "Start", "End", "Strand", "Length"]
 
 
@@ -29,6 +30,10 @@ def read_text(lines: Lines, reading: Reading, samples: list[str]) -> Grid:
     grid = read_grid(lines, layout, reading)
     if layout.header is None:
         return grid.noting(_NO_HEADER, warning=True)
+    if grid.rows is None:
+        return grid.noting(_NO_IDS, warning=True)
+    if not heads_ids(grid.corner) and all(map(is_number, grid.rows[:3])):
+        return grid.noting(f"The numbers under {quoted(grid.corner)} were read as ids.", True)
     if layout.header[:6] == _FEATURE_COUNTS:
         return replace(grid, gene_format="featureCounts")
     return grid

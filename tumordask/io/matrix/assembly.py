@@ -5,21 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from tumordask.io.cells import folded
-from tumordask.io.headings import (
-    common_shape,
-    describes_genes,
-    describes_samples,
-    heads_genes,
-    is_summary,
-    shape_of,
-)
+from tumordask.io.headings import describes_genes, describes_samples, heads_genes, is_summary
 from tumordask.io.matrix.grid import Grid
 from tumordask.io.matrix.orientation import decide_orientation
+from tumordask.io.matrix.strays import annotations_among, descriptions_among
 from tumordask.io.memory import make_cohort
 from tumordask.io.tables import as_annotations
 from tumordask.values.cohort import Cohort
 from tumordask.values.errors import InputError
-from tumordask.values.notice import Notice
 from tumordask.values.reading import Reading
 from tumordask.values.wording import counted, listed, quoted
 
@@ -29,8 +22,12 @@ def assemble(grid: Grid, reading: Reading, samples: list[str], genes: list[str])
     named = reading.named_annotations
     genes_are_rows, stated = decide_orientation(grid, reading.orientation, samples, genes, named)
     by_gene = _without_summaries(grid if genes_are_rows else grid.transposed())
-    by_gene = _with_every_gene_named(_with_numeric_annotations(by_gene, named))
+    by_gene = _with_numeric_annotations(by_gene, named)
     by_sample = _without_descriptions(_without_summaries(by_gene.transposed()))
+    if not grid.gene_format:  # a format says itself what is data
+        sure = {*reading.expression_columns, *samples, *genes}
+        by_sample = _without_strays(by_sample, sure)
+    by_sample = _with_every_gene_named(by_sample.transposed()).transposed()
     _check_named(by_sample, reading.annotation_columns)
     ids = _sample_ids(by_sample)
     cohort = make_cohort(
@@ -41,20 +38,24 @@ def assemble(grid: Grid, reading: Reading, samples: list[str], genes: list[str])
     )
     rows_were = "genes" if genes_are_rows else "samples"
     cohort = replace(cohort, named_samples=by_sample.rows is not None, rows_were=rows_were)
-    return cohort.noting(stated, *by_sample.notices, *_odd_genes(cohort.genes))
+    return cohort.noting(stated, *by_sample.notices)
 
 
-def _odd_genes(genes: list[str]) -> list[Notice]:
-    """Point out "er_score" after ENSG ids: an annotation that would be clustered as a gene."""
-    shape = common_shape(genes)
-    if shape is None or len(genes) < 30 or {*map(shape_of, genes[10:-10][:1000])} != {shape}:
-        return []
-    odd = [name for name in genes[:10] + genes[-10:] if shape_of(name) != shape]
-    text = (
-        f"Read as genes, though named unlike the others: {listed(odd)}. "
-        "If they annotate samples, name them in --annotation-columns."
-    )
-    return [Notice(text, warning=True)] if odd else []
+def _without_strays(by_sample: Grid, sure: set[str]) -> Grid:
+    """Set aside the numbers that are no expression, though their names do not say so."""
+    advice = "If that is wrong, name them in --expression-columns."
+    samples, genes = by_sample.rows or [], by_sample.columns or []
+    if not by_sample.values.size:
+        return by_sample
+    if rows := descriptions_among(samples, by_sample.values, sure):
+        names = listed((samples[row] for row in rows), 12)
+        text = f"Left out as descriptions of genes, being unlike the samples: {names}. {advice}"
+        by_sample = by_sample.without_rows(rows).noting(text, warning=True)
+    if rows := annotations_among(genes, by_sample.values.T, sure):
+        names = listed((genes[row] for row in rows), 12)
+        text = f"Read as annotations of samples, being unlike the genes: {names}. {advice}"
+        by_sample = _moved_to_notes(by_sample.transposed(), rows).transposed().noting(text, True)
+    return by_sample
 
 
 def _without_summaries(grid: Grid) -> Grid:
@@ -67,15 +68,19 @@ def _without_summaries(grid: Grid) -> Grid:
 
 def _with_numeric_annotations(by_gene: Grid, named: tuple[str, ...]) -> Grid:
     """Move rows such as "age" from the genes to the annotations."""
-    rows = {
-        at: name for at, name in enumerate(by_gene.rows or []) if describes_samples(name, named)
-    }
+    rows = [at for at, name in enumerate(by_gene.rows or []) if describes_samples(name, named)]
+    grid = _moved_to_notes(by_gene, rows)
+    text = f"Read as annotations of samples: {listed(grid.column_notes, 12)}."
+    return grid.noting(text) if grid.column_notes else grid
+
+
+def _moved_to_notes(by_gene: Grid, rows: list[int]) -> Grid:
+    names = by_gene.rows or []
     notes = by_gene.column_notes | {
-        name.strip(): [np.format_float_positional(x, trim="-") for x in by_gene.values[at]]
-        for at, name in rows.items()
+        names[at].strip(): [np.format_float_positional(x, trim="-") for x in by_gene.values[at]]
+        for at in rows
     }
-    grid = replace(by_gene.without_rows(list(rows)), column_notes=notes)
-    return grid.noting(f"Read as annotations of samples: {listed(notes, 12)}.") if notes else grid
+    return replace(by_gene.without_rows(rows), column_notes=notes)
 
 
 def _with_every_gene_named(by_gene: Grid) -> Grid:

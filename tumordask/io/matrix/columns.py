@@ -13,7 +13,9 @@ from tumordask.io.headings import (
     heads_ids,
     heads_samples,
     is_among,
+    is_gene_id,
     shape_of,
+    symbol_family,
 )
 from tumordask.values.errors import InputError
 from tumordask.values.wording import quoted
@@ -76,11 +78,19 @@ def _starts_with_ids(names: Sequence[str] | None, cells: Sequence[Cells], used: 
     if sum(map(is_text, first)) > 1:
         return True
     if names is not None:
-        shape = common_shape([names[column] for column in used[1:]])
-        if heads_ids(names[used[0]]):
+        name, shape = names[used[0]], common_shape([names[column] for column in used[1:]])
+        if heads_ids(name):
             return True
-        if shape is not None:  # a name like the others is a sample or a gene like the others
-            return shape != shape_of(names[used[0]]) and are_whole_and_distinct(first)
+        if shape == shape_of(name) or is_gene_id(name) or symbol_family(name):
+            return False  # it is a sample or a gene like the others
+        filled = [cell for cell in first if not is_missing(cell)]
+        distinct = list(dict.fromkeys(filled))  # Entrez ids may be missing, and may recur
+        if are_whole_and_distinct(distinct) and len(distinct) > 0.9 * len(filled):
+            return shape is not None or len(filled) >= 8 or _are_bare_ids(first, others)
+    return _are_bare_ids(first, others)
+
+
+def _are_bare_ids(first: Cells, others: list[Cells]) -> bool:
     # Counts tie, and Entrez ids do not.
     others_tie = len(first) >= 40 and all(len(set(each)) < 0.95 * len(each) for each in others)
     values = [cell for each in others for cell in each]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from tumordask.io.cells import is_number, is_text
 from tumordask.io.delimited import find_separator, is_blank, is_comment, numbered_rows, usual_width
@@ -96,12 +97,13 @@ def _top_rows(rows: dict[int, Row], width: int, numeric: list[int], offset: int)
     top: dict[int, Row] = {}
     title: tuple[int, Row] | None = None
     last_is_empty = not any(row[-1].strip() for row in rows.values() if len(row) == width)
+    header_at = _header_below_numbers(rows, width, numeric)
     for at, given in rows.items():
         row = _aligned(given, width, last_is_empty)
         n_filled = sum(bool(cell.strip()) for cell in given)
         if row and (n_filled > 1 or not given[0].strip()) and n_filled >= 0.6 * len(numeric):
             top[at] = row
-            if not _is_textual(row, numeric) and not is_comment(row):
+            if not (_is_textual(row, numeric) or is_comment(row) or at < header_at):
                 break
         elif not top and not is_comment(given) and n_filled > 2:
             title = at, given
@@ -115,6 +117,16 @@ def _top_rows(rows: dict[int, Row], width: int, numeric: list[int], offset: int)
     if not top:
         raise InputError("it has neither a header nor a row that is filled with values.")
     return top
+
+
+def _header_below_numbers(rows: dict[int, Row], width: int, numeric: list[int]) -> int:
+    """Find a header that has numbered batches or classes above it. Return its line, or 0."""
+    for at, row in islice(rows.items(), 10):
+        if len(row) == width and heads_ids(row[0]) and _is_textual(row, numeric):
+            return at
+        if len(set(row[1:])) > max(2, len(row) // 2):
+            break
+    return 0
 
 
 def _aligned(row: Row, width: int, last_is_empty: bool) -> Row | None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import pandas as pd
+
 from tumordask.io.cells import folded
 from tumordask.io.headings import (
     describes_genes,
@@ -11,33 +13,16 @@ from tumordask.io.headings import (
     heads_patients,
     heads_samples,
     is_among,
+    is_gene_id,
+    is_sample_id,
+    symbol_family,
 )
 from tumordask.io.matrix.grid import Grid
 from tumordask.io.patients import tcga_barcode
+from tumordask.values.arrays import Array
 from tumordask.values.notice import Notice
 from tumordask.values.wording import listed, quoted
 
-_SAMPLE_ID = re.compile(
-    r"(?:TCGA|TARGET|GTEX|MB|ACH|C3[LN])[-._]\w|GSM\d|[SED]R[RSX]\d{5}|(?:.*[-_.])?[ACGT]{12}"
-    r"|(?:sample|patient|tumou?r|case|subject|donor|cell|pt|s)[-._ ]?\d+(?:$|[-._ ])"
-    r"|.*\.(?:bam|cel)\b",
-    re.IGNORECASE,
-)
-_GENE_ID = re.compile(
-    r"ENS[A-Z]*[GTP]\d{6}|.*_(?:at|st)$|ILMN_\d|A_\d\d_P\d|MIMAT\d|(?:hsa|mmu)[-.]|cg\d{8}"
-    r"|[NX][MR]_\d{5}|.+\|\d+$|(?:gene|probe|feature|g)[-._ ]?\d+$",
-    re.IGNORECASE,
-)
-# Large families of symbols, and the genes that most cancer panels have. Each is one piece of
-# evidence however often it occurs, since samples may well be called CD1 to CD40.
-_SYMBOL = re.compile(
-    r"(?:(SLC|COL|CYP|ALDH|ATP|S100|UGT|SERPIN|ABC|HOX|FOX|ITG|KCN|NDUF|PSM|WNT)\d*[A-Z]\d+"
-    r"|(RP[LS]|ZNF|KRT|CD|CDH|CDK|CDC|IL|CCL|CXCL|MMP|TMEM|LINC|KIF|SOX|GATA|FGFR?|ERBB|BRCA|MUC"
-    r"|CCN[ABDE]|BCL|TP|ESR|STAT|SMAD|NOTCH|MAPK|IDH|AKT|CASP|MCM|ADAM|RAB|USP|TRIM|GPR)\d+[A-Z]?\d?"
-    r"|(C)\d+orf\d+|(EGFR|MYC|PTEN|KRAS|BRAF|MKI67|PGR|VIM|GAPDH|ACTB|A1BG|A2M|AURKA|BIRC5|VEGFA"
-    r"|PIK3CA|CDKN2A|EPCAM|TOP2A|FN1|MDM2|PTPRC|GFAP))",
-    re.IGNORECASE,
-)
 _LOOKED_AT = 3000
 
 Verdict = tuple[bool, str]  # whether genes are rows, and why
@@ -54,14 +39,27 @@ def decide_orientation(
         verdict: Verdict | None = stated == "genes", "as asked"
     else:
         verdict = next(_evidence(grid, samples, genes, named), None)
-    genes_are_rows, reason = verdict or (
-        True,
-        "as is usual, but nothing in the file confirms it. If samples are rows, "
-        "pass --orientation samples",
-    )
+    genes_are_rows, reason = verdict or _guess(grid.values)
     rows, columns = ("Genes", "samples") if genes_are_rows else ("Samples", "genes")
     text = f"{rows} are rows and {columns} are columns, {reason}."
     return genes_are_rows, Notice(text, warning=verdict is None)
+
+
+def _guess(values: Array) -> Verdict:
+    """Genes differ in level far more than samples do, unless they have been centred."""
+    some = values[:: 1 + len(values) // 100, :: 1 + values.shape[1] // 100]
+    if min(some.shape) >= 5 and (some >= 0).any() and not (some < 0).any():
+        ranks = pd.DataFrame(pd.Series(some.ravel()).rank().to_numpy().reshape(some.shape))
+        total, of_columns, of_rows = ranks.stack().var(), ranks.mean().var(), ranks.T.mean().var()
+        if of_columns > 0.5 * total and of_rows < 0.1 * total:
+            return False, (
+                "since the columns differ in level as genes do, but no id confirms it. "
+                "If genes are rows, pass --orientation genes"
+            )
+    return True, (
+        "as is usual, but nothing in the file confirms it. If samples are rows, "
+        "pass --orientation samples"
+    )
 
 
 def _evidence(
@@ -105,10 +103,9 @@ def _key(name: str) -> str:
 def _gene_likeness(ids: list[str]) -> float:
     """Score ids from -1, surely samples, to 1, surely genes."""
     some = [name.strip() for name in ids[:: 1 + len(ids) // _LOOKED_AT]]
-    symbols = filter(None, map(_SYMBOL.fullmatch, some))
-    if len({found[found.lastindex or 0].upper() for found in symbols}) >= 3:
+    if len(set(filter(None, map(symbol_family, some)))) >= 3:
         return 1.0
-    votes = [bool(_GENE_ID.match(name)) - bool(_SAMPLE_ID.match(name)) for name in some[:300]]
+    votes = [is_gene_id(name) - is_sample_id(name) for name in some[:300]]
     return sum(votes) / max(len(votes), 1)
 
 

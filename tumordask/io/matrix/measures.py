@@ -1,0 +1,45 @@
+"""Tables with several columns for each sample, such as S1_count and S1_fpkm."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from tumordask.io.cells import folded
+from tumordask.io.matrix.grid import Grid
+from tumordask.values.errors import InputError
+from tumordask.values.wording import listed, quoted
+
+_COUNT = r"(?:(?:raw|read|expected|norm|normali[sz]ed)[ ._]?)?counts?"
+_MEASURE = f"{_COUNT}|[fr]pkm|[tc]pm|abundance|length"
+_NAMINGS = (
+    re.compile(rf"(?P<sample>.+?)[ ._:-]+(?P<measure>{_MEASURE})", re.IGNORECASE),
+    re.compile(rf"(?P<measure>{_MEASURE})[ ._:-]+(?P<sample>.+)", re.IGNORECASE),
+)
+
+
+def with_one_measure(grid: Grid, wanted: str | None) -> Grid:
+    """Keep the counts, or the `wanted` measure, so that no sample is clustered twice."""
+    for naming in _NAMINGS:
+        columns: dict[str, dict[str, int]] = defaultdict(dict)
+        for at, name in enumerate(grid.columns or []):
+            if found := naming.fullmatch(name.strip()):
+                columns[folded(found["measure"])][found["sample"]] = at
+        # A lone "gene_length" is no measure of the samples.
+        most = max(map(len, columns.values()), default=0)
+        measures = {name: places for name, places in columns.items() if len(places) == most}
+        if len(measures) > 1 and len(set(map(frozenset, measures.values()))) == 1:
+            return _reduced(grid, measures, wanted)
+    return grid
+
+
+def _reduced(grid: Grid, measures: dict[str, dict[str, int]], wanted: str | None) -> Grid:
+    usual = min(measures, key=lambda name: (name == "length", "norm" in name, "count" not in name))
+    if (name := folded(wanted or usual)) not in measures:
+        raise InputError(f"it has no measure {quoted(name)}, only {listed(measures)}.")
+    names, kept = grid.columns or [], measures[name]
+    paired = {at for places in measures.values() for at in places.values()}
+    dropped = sorted(paired.difference(kept.values()))
+    samples = {at: sample for sample, at in kept.items()}
+    renamed = replace(grid, columns=[samples.get(at, given) for at, given in enumerate(names)])
+    text = f"Each sample has the columns {listed(measures)}. Read {quoted(name)}; see --layer."
+    return renamed.transposed().without_rows(dropped).transposed().noting(text)
