@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from tumordask.analysis import calls
 from tumordask.analysis.questions import suggest
 from tumordask.io.memory import as_cohort
-from tumordask.io.store import load_result
+from tumordask.io.store import load_result, read_header, store_at
 from tumordask.pipeline.knowledge import build_prior
 from tumordask.values.arrays import Array
 from tumordask.values.errors import TumordaskWarning
@@ -130,7 +130,7 @@ class TumorClustering(ClusterMixin, BaseEstimator):
     def fit(
         self,
         X: Any,
-        y: None = None,
+        y: Any = None,
         *,
         must_link: Any = None,
         cannot_link: Any = None,
@@ -245,4 +245,6 @@ def load(folder: str | PathLike[str]) -> TumorClustering:
     """Open a finished run as a fitted `TumorClustering`. Nothing is unpickled."""
     result = load_result(folder)
     settings = dict(vars(result.settings))
-    return TumorClustering(random_state=settings.pop("seed"), **settings)._adopt(result)
+    preparing = (read_header(store_at(folder)) or {})["parameters"]["preparing"]
+    model = TumorClustering(random_state=settings.pop("seed"), **settings, **preparing)
+    return model._adopt(result)
