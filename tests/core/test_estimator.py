@@ -105,7 +105,7 @@ def test_the_demo_says_it_is_simulated_and_shows_both_results(tmp_path, capsys):
     without, guided = (float(part[:4]) for part in printed.split(": NMI ")[1:])
     assert "SIMULATED" in printed
     assert guided > max(0.9, without)
-    assert (tmp_path / "guided" / "report.html").exists()
+    assert (tmp_path / "with-pairs" / "report.html").exists()
 
 
 def test_the_demo_spares_a_users_file_of_the_same_name(tmp_path):

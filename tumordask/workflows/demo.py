@@ -40,8 +40,8 @@ def run_demo(folder: Path, monitor: Monitor) -> list[Outcome]:
     _write_files(_tables(values, subtypes), folder)
     outcomes = []
     for name, title, knowledge in (
-        ("unguided", "Without prior knowledge", {}),
-        ("guided", f"With {N_SAMPLES} pairs", {"constraints": "constraints.csv"}),
+        ("no-pairs", "Without prior knowledge", {}),
+        ("with-pairs", f"With {N_SAMPLES} pairs", {"constraints": "constraints.csv"}),
     ):
         job = Job.from_text(name, "expression.csv", {"k": str(N_SUBTYPES), **knowledge}, folder)
         run_job(job, folder / name, Running(), monitor)
