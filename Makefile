@@ -1,6 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL = $(BIN)/python -m pip install --quiet
 
 .PHONY: demo test test-system lint
 
@@ -21,16 +20,11 @@ lint: .venv/.has-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-$(BIN)/python:
+# uv installs in seconds, where pip searches for minutes for a botocore that suits s3fs and moto.
+$(BIN)/uv:
 	$(PYTHON) -m venv .venv
-
-$(BIN)/uv: | $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
 
-# pip searches for many minutes for a botocore that suits both s3fs and moto.
-.venv/.has-test-system: INSTALL = $(BIN)/uv pip install --quiet --python $(BIN)/python
-.venv/.has-test-system: | $(BIN)/uv
-
-.venv/.has-%: pyproject.toml | $(BIN)/python
-	$(INSTALL) --editable ".[$*]"
+.venv/.has-%: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[$*]"
 	touch $@
