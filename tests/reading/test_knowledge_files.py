@@ -57,6 +57,7 @@ def pairs_of(inputs):
         'Labels,,\n,,\n"label","note","sample"\nA,sure,P01\nB,,P03\nA,,P04\n',
         "tumour,kind\nP01,A\nP03,B\nP04,A\nP05,NA\nP06,[Not Available]\nP07,\nP08,-1\nP02\n",
         ",sample,kind\n0,P01,A\n1,P03,B\n2,P04,A\n",
+        "sample,P01,P02,P03,P04,P05\nlabel,A,unclassified,B,A,none\n",
         ",0\nP01,A\nP03,B\nP04,A\n",
         '"x"\n"P01" "A"\n"P03" "B"\n"P04" "A"\n',
         "#sample,label\nP01,A\nP01,A\nP03,B\nP04,A\n",
@@ -92,6 +93,7 @@ def test_pairs_however_they_are_saved(text, load):
         ({"labels": ["P01,A\nP01,B\n"]}, "'P01' is both 'A' and 'B'"),
         ({"labels": ["sample,x,y\nP01,A,B\n"]}, "'x', 'y'. Choose one with --label-column"),
         ({"labels": ["sample\nP01\n"]}, "needs two columns"),
+        ({"labels": ["A,B\nP01,P02\nP03,P04\n"]}, "are ids of samples: 'P02', 'P04'"),
         ({"labels": ["sample,label\n"]}, "no rows"),
         ({"labels": ["sample,label\nP01,A\nP02,B,rare\nP03,A\n"]}, "line 3 has 3 cells"),
         ({"label_column": "kind"}, "no column 'kind'"),
@@ -123,6 +125,28 @@ def test_cls_goes_by_position(labels, classes, in_doubt, load):
     inputs = load(labels=[f"8 2 1\n#A B\n{' '.join(labels)}\n"], suffix=".cls")
     assert labels_of(inputs) == list(classes)
     assert ("GSEA" in said(inputs.cohort, warning=True)) == in_doubt
+
+
+def test_row_numbers_are_not_taken_for_numbered_samples(load):
+    inputs = load(
+        list("12345678"),
+        labels=['"","lab","label"\n1,7,A\n2,8,A\n3,99,B\n4,5,B\n'],
+        constraints=["pair,one,other,type\n1,7,8,ML\n2,5,7,CL\n"],
+    )
+    assert labels_of(inputs) == list("????B?AA")
+    assert pairs_of(inputs) == {(6, 7, True), (4, 6, False)}
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "case_id,case_submitter_id,age\nu1,TCGA-AB-0001,61\n",  # GDC: a row for each treatment
+        "bcr_patient_uuid,bcr_patient_barcode,age\nbcr_patient_uuid,bcr_patient_barcode,years\n",
+    ],
+)
+def test_clinical_tables_of_tcga(top, load):
+    inputs = load(TCGA, annotations=[f"{top}u1,TCGA-AB-0001,61\n"])
+    assert inputs.cohort.annotations["age"].fillna(0).tolist() == [61, 61, 0, 0, 0, 0, 0, 0]
 
 
 def test_a_class_named_like_a_heading_loses_no_row(load):

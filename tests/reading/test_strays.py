@@ -25,6 +25,7 @@ ABOUT_SAMPLES = {
     "TUMOUR_SIZE": RNG.integers(5, 60, 12),
     "Age (years)": RNG.integers(30, 80, 12),
     "y": [0, 1] * 6,
+    "TP53 status": [0, 1, 1] * 4,
 }
 
 
@@ -90,6 +91,7 @@ def test_the_only_sample_with_fractions_stays(tmp_path):
     [
         ["5S_rRNA", "7SK", *GENES[2:-3], "Y_RNA", "snoU13", "p53"],
         [*(f"ENSG{at:011d}" for at in range(102)), "ENSGR0000263980", "ERCC-00002"],
+        ["TP53 isoform 2", *GENES[1:]],
         [gene.title() for gene in GENES],
     ],
 )

@@ -84,6 +84,11 @@ def test_a_manifest_as_saved_reads_as_the_clean_one(tmp_path, text):
     assert rows_of(tmp_path, text) == rows_of(tmp_path, "name,expression,k\na,a.csv,3\n")
 
 
+def test_a_manifest_with_decimal_commas(tmp_path):
+    (row,) = rows_of(tmp_path, "name;expression;k;max_missing;Remarks\na;a.csv;3,0;0,25;old\n")
+    assert (row.job.settings.n_clusters, row.job.preparing.max_missing) == (3, 0.25)
+
+
 def test_every_option_is_a_column_and_no_two_share_a_name(tmp_path):
     names = [each.name for group in OPTION_GROUPS.values() for each in options_of(group).values()]
     assert len(names) == len(set(names))

@@ -12,7 +12,8 @@ from tumordask.io.headings import heads_samples
 from tumordask.io.ids import match_ids
 from tumordask.io.patients import patient_column
 from tumordask.io.sample_tables import SampleTable, join_key
-from tumordask.io.tables import as_annotations, distinct_names
+from tumordask.io.tables import distinct_names
+from tumordask.io.typed import as_annotations
 from tumordask.values.notice import Notice
 from tumordask.values.wording import counted, listed
 

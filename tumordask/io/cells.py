@@ -17,7 +17,7 @@ _UNKNOWN = (_MISSING - {"none", "-"}) | {
     "unknown", "unk", "missing", "not available", "not applicable", "not reported",
     "not evaluated", "not known", "n.a.", "unlabeled", "unlabelled", "'--", "---",
     "[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]",
-    "[pending]", "[not reported]",
+    "[pending]", "[not reported]", "not determined", "undetermined", "tbd",
 }  # fmt: skip
 _NUMBER = re.compile(
     r"[-+−]?(?:(?:\d{1,3}(?:[ \xa0\u202f'’]\d{3})+[.,]?\d*|[.,]?\d[\d.,]*)"

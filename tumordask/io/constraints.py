@@ -11,7 +11,7 @@ import pandas as pd
 from tumordask.io.cells import folded, is_unknown
 from tumordask.io.headings import shape_of
 from tumordask.io.ids import match_ids, no_match
-from tumordask.io.tables import read_table, with_header, without_header
+from tumordask.io.tables import is_numbering, read_table, with_header, without_header
 from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError
 from tumordask.values.notice import Notice
@@ -122,8 +122,8 @@ def _relation_column(table: pd.DataFrame, path: Path) -> str:
 def _id_columns(table: pd.DataFrame, path: Path) -> list[str]:
     named = [name for name in table if _ID_HEADING.fullmatch(folded(name))]
     names = named if len(named) >= 2 else list(table)
-    if len(names) > 2 and all(map(str.isdecimal, table[names[0]])) and names[0] == "column 1":
-        names = names[1:] if table[names[0]].is_unique else names  # row numbers
+    if len(names) > 2 and is_numbering(table[names[0]]):
+        names = names[1:]
     if len(names) < 2:
         raise InputError(f"{path.name} needs two columns of samples, but has {len(names)}.")
     return names[:2]

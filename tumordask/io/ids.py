@@ -87,7 +87,7 @@ def match_ids(wanted: Sequence[str], known: Sequence[str], *, distinct: bool = T
             if key in places and not (distinct and rivals[key] > 1):
                 found[name] = places[key]
                 repaired[how].append(name)
-    by_barcode = _match_barcodes([name for name in wanted if name not in found], known)
+    by_barcode = _match_barcodes([name for name in wanted if name not in found], exact)
     found |= by_barcode
     repaired["by TCGA barcode"] = list(by_barcode)
     repairs = tuple(
@@ -124,10 +124,10 @@ def _by_unique_key(places: dict[str, int], key_of: Callable[[str], str]) -> dict
     return {key: place for key, place in keyed if counts[key] == 1}
 
 
-def _match_barcodes(wanted: list[str], known: Sequence[str]) -> dict[str, int]:
+def _match_barcodes(wanted: list[str], places: dict[str, int]) -> dict[str, int]:
     barcodes = {name: barcode for name in wanted if (barcode := tcga_barcode(name))}
     of_patient = defaultdict(list)
-    for place, name in enumerate(known if barcodes else ()):
+    for name, place in places.items() if barcodes else ():
         if barcode := tcga_barcode(name):
             of_patient[barcode.patient].append((barcode, place))
     found = {}

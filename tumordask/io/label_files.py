@@ -12,6 +12,7 @@ from tumordask.io.formats.gct import read_cls
 from tumordask.io.headings import heads_rows
 from tumordask.io.labels import Labels, as_label, labels_by_id
 from tumordask.io.sample_tables import SampleTable, column_named, join_key
+from tumordask.io.tables import is_numbering
 from tumordask.values.cohort import Cohort
 from tumordask.values.errors import InputError
 from tumordask.values.notice import Notice
@@ -74,6 +75,7 @@ def _by_id(
     table, name = source.with_names(cohort.samples), source.path.name
     key, patients = join_key(table, name, cohort.samples, cohort.annotations)
     column = column_named(column, list(table), name) if column else _label_column(table, key, name)
+    _check_classes(table[column].tolist(), cohort.samples, name)
     labels, found = labels_by_id(
         zip(table[key], table[column], strict=True), cohort.samples, name, patients
     )
@@ -84,6 +86,16 @@ def _by_id(
     return labels
 
 
+def _check_classes(cells: list[str], samples: list[str], source: str) -> None:
+    """Refuse a file of pairs, or one with a column of samples for each class."""
+    ids = sorted(cell for cell in set(cells).intersection(samples) if not cell.isdecimal())
+    if len(ids) > 1 and 2 * len(ids) > len(set(cells)):
+        raise InputError(
+            f"The labels of {source} are ids of samples: {listed(ids, 3)}. It needs the columns "
+            "sample and label. Pairs go to --constraints."
+        )
+
+
 def _label_column(table: pd.DataFrame, key: str, source: str) -> str:
     others = [name for name in table if name != key]
     if len(others) > 1:  # row numbers and further ids are no labels
@@ -91,6 +103,7 @@ def _label_column(table: pd.DataFrame, key: str, source: str) -> str:
             name
             for name in others
             if not (table[name].is_unique and (heads_rows(name) or name == "column 1"))
+            and not is_numbering(table[name])
         ]
     for headings in _LABEL_HEADINGS:
         if named := [name for name in others if folded(name) in headings]:

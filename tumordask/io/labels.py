@@ -13,12 +13,13 @@ from tumordask.values.notice import Notice
 from tumordask.values.wording import counted, listed, quoted
 
 Labels = list[str | None]  # one for each sample of the cohort; None where it is unknown
+_NO_CLASS = ("-1", "none", "unclassified", "unassigned")
 
 
 def as_label(value: object) -> str | None:
     """Return the name of a class, or None for -1 and the other ways to say "unknown"."""
     text = re.sub(r"^(-?\d+)\.0$", r"\1", as_text(value).strip())
-    return None if is_unknown(text) or text in ("-1", "None") else text
+    return None if is_unknown(text) or text.casefold() in _NO_CLASS else text
 
 
 def labels_by_id(

@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from tumordask.io.cells import folded
 from tumordask.io.files import PARQUET, Lines, format_suffix, open_text
 from tumordask.io.formats.geo import is_series_matrix, read_samples
-from tumordask.io.headings import heads_ids, heads_patients, heads_rows, heads_samples
+from tumordask.io.headings import (
+    describes_samples,
+    heads_ids,
+    heads_patients,
+    heads_rows,
+    heads_samples,
+)
 from tumordask.io.ids import match_ids, no_match
 from tumordask.io.patients import patient_column, patients_of
-from tumordask.io.tables import read_table, with_header, without_header
+from tumordask.io.tables import is_numbering, read_table, with_header, without_header
 from tumordask.io.workbook import WORKBOOKS
 from tumordask.values.errors import InputError
 from tumordask.values.wording import listed, quoted
@@ -45,14 +50,30 @@ class SampleTable:
 
     def with_names(self, samples: Sequence[str]) -> pd.DataFrame:
         """Return the rows below the header. Without one, columns are named by their place."""
-        first, rest = self.cells.iloc[0].tolist(), self.cells.iloc[1:]
+        cells = _with_samples_as_rows(self.cells, samples)
+        first, rest = cells.iloc[0].tolist(), cells.iloc[1:]
         recurs = any((rest[column] == cell).any() for column, cell in enumerate(first) if cell)
-        matches = (match_ids(first[:_ID_COLUMNS], samples).positions >= 0).any()
-        is_header = not first[0] or not (matches or (recurs and not heads_ids(first[0])))
-        table = with_header(self.cells) if is_header else without_header(self.cells)
+        matches = _count_matches(first[:_ID_COLUMNS], samples) > 0
+        is_headed = heads_ids(first[0]) or any(map(heads_rows, first))
+        is_header = not first[0] or not (matches or (recurs and not is_headed))
+        table = with_header(cells) if is_header else without_header(cells)
         if table.empty:
             raise InputError(f"{self.path.name} has a header, but no rows.")
         return table
+
+
+def _with_samples_as_rows(cells: pd.DataFrame, samples: Sequence[str]) -> pd.DataFrame:
+    """Turn a table that has a column for each sample, as an expression table has."""
+    across, down = cells.iloc[0].tolist(), cells.iloc[:, 0].tolist()
+    half = len(samples) // 2
+    is_wide = len(set(across)) == len(across) > max(_ID_COLUMNS, half)
+    if is_wide and _count_matches(samples, across) > max(half, _count_matches(samples, down)):
+        return cells.T.set_axis(range(len(down)), axis=1)
+    return cells
+
+
+def _count_matches(wanted: Sequence[str], known: Sequence[str]) -> int:
+    return int((match_ids(wanted, known).positions >= 0).sum())
 
 
 def join_key(
@@ -76,16 +97,28 @@ def _id_column(table: pd.DataFrame, ids: Sequence[str]) -> tuple[str, int]:
     by_sample = [name for name in names if heads_samples(name)]
     others = [*filter(heads_patients, names), *names[:_ID_COLUMNS], *{"description"} & {*names}]
     best = (by_sample or names)[0], 0
-    # A column of row numbers can match numbered samples better than the ids themselves do.
-    for candidates in (by_sample, others):
+    for candidates in (by_sample, _beside_row_numbers(table, ids), others):
         for name in dict.fromkeys(candidates):
-            count = int(np.sum(match_ids(ids, table[name].tolist()).positions >= 0))
+            count = _count_matches(ids, table[name].tolist())
             best = (name, count) if count > best[1] else best
             if count == len(ids):
                 break
         if best[1]:
             break
     return best
+
+
+def _beside_row_numbers(table: pd.DataFrame, ids: Sequence[str]) -> list[str]:
+    """Find ids after R's or pandas' row numbers, which can match numbered samples even better."""
+    if table.shape[1] < 3 or not is_numbering(table.iloc[:, 0]):
+        return []
+    return [
+        name
+        for name, cells in table.iloc[:, 1:_ID_COLUMNS].items()
+        if cells.is_unique
+        and not describes_samples(name)
+        and 2 * _count_matches(cells.tolist(), ids) > min(len(cells), len(ids))
+    ]
 
 
 def column_named(name: str, columns: Sequence[str], where: str) -> str:

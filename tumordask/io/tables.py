@@ -1,10 +1,8 @@
 """Small tables: labels, pairs, annotations and manifests in, and every CSV file out."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import islice, takewhile
 from os import PathLike
 from pathlib import Path
@@ -12,19 +10,17 @@ from typing import IO
 
 import pandas as pd
 
-from tumordask.io.cells import as_text, escaped, folded, is_unknown, unescaped, usual_spellings
+from tumordask.io.cells import as_text, escaped, folded, unescaped
 from tumordask.io.delimited import find_separator, is_blank, split, usual_width
 from tumordask.io.files import PARQUET, Lines, format_suffix, reading
 from tumordask.io.limits import MAX_TABLE_CELLS, check_limit
-from tumordask.io.notation import find_notation
 from tumordask.io.workbook import open_lines
 from tumordask.values.errors import InputError
 from tumordask.values.wording import quoted
 
 Rows = dict[int, list[str]]  # the cells of each row, by the number of its line
-_NUMERIC_ID = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # a float would not give its text back
 _HEADINGS = {"sample", "sampleid", "samplea", "label", "relation", "expression"}
-_MOST_CATEGORIES = 30  # more distinct values are names, which may differ in case alone
+_NUMBERING = re.compile(r"column1|x|unnamed0|index|row|n[or]?|pair(?:id|no|number)?|")
 
 
 def read_table(path: str | PathLike[str], *, header: bool = True) -> pd.DataFrame:
@@ -74,6 +70,12 @@ def without_header(table: pd.DataFrame) -> pd.DataFrame:
     return table.set_axis(distinct_names([""] * table.shape[1]), axis=1)
 
 
+def is_numbering(column: pd.Series) -> bool:
+    """Whether a column only numbers the rows, as R, pandas and people do before the ids."""
+    is_named_so = _NUMBERING.fullmatch(folded(column.name)) is not None
+    return is_named_so and column.is_unique and all(map(str.isdecimal, column))
+
+
 def distinct_names(names: Iterable[str]) -> list[str]:
     """Name the unnamed columns by their place, and number the repeated ones."""
     seen: Counter[str] = Counter()
@@ -86,27 +88,6 @@ def distinct_names(names: Iterable[str]) -> list[str]:
         seen[name] += 1
         distinct.append(name)
     return distinct
-
-
-def as_annotations(columns: dict[str, list[str]], samples: list[str]) -> pd.DataFrame:
-    """Make a cohort's annotations from text: NaN where unknown, and floats where all is numbers."""
-    index = pd.Index(samples, name="sample")
-    typed = {name: _typed(cells, index) for name, cells in columns.items()}
-    return pd.DataFrame(typed, index=index)
-
-
-def _typed(cells: list[str], index: pd.Index) -> pd.Series:
-    known = {cell: cell.strip() for cell in dict.fromkeys(cells) if not is_unknown(cell)}
-    if not any(map(_NUMERIC_ID.fullmatch, known.values())):
-        with suppress(ValueError):  # text, or numbers whose decimal mark is in doubt
-            notation = find_notation(list(known.values())[:1000], ",")
-            numbers = {cell: notation.number(text) for cell, text in known.items()}
-            if all(map(math.isfinite, numbers.values())):
-                return pd.Series([numbers.get(cell) for cell in cells], index, dtype=float)
-    if len(known) <= _MOST_CATEGORIES:
-        usual = usual_spellings(known[cell] for cell in cells if cell in known)
-        known = {cell: usual[text] for cell, text in known.items()}
-    return pd.Series([known.get(cell, math.nan) for cell in cells], index, dtype=object)
 
 
 def _escape(cell: object) -> object:

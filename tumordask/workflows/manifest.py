@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from tumordask.io.cells import as_text, folded
-from tumordask.io.tables import read_table
+from tumordask.io.tables import is_numbering, read_table
 from tumordask.values.errors import InputError
 from tumordask.values.job import OPTION_GROUPS, Job
 from tumordask.values.options import from_text, options_of
@@ -23,7 +23,7 @@ SUMMARY = "summary.csv"
 MAX_NAME_BYTES = 200
 _OPTIONS = {o.name: o for group in OPTION_GROUPS.values() for o in options_of(group).values()}
 _COLUMNS = ("name", "expression", *_OPTIONS)
-_REMARKS = ("note", "notes", "comment", "comments", "description")
+_REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "description")
 
 
 @dataclass(frozen=True)
@@ -69,18 +69,13 @@ def _with_known_columns(table: pd.DataFrame) -> pd.DataFrame:
         key = folded(str(given))
         if key in known and known[key] not in columns:
             columns[known[key]] = cells
-        elif key not in _REMARKS and not _numbers_the_rows(str(given), list(cells)):
+        elif key not in _REMARKS and not is_numbering(cells):
             raise _bad_column(str(given), known)
     if missing := [name for name in ("name", "expression") if name not in columns]:
         raise InputError(f"The manifest has no column {missing[0]!r}, only {listed(list(table))}.")
     if table.empty:
         raise InputError("The manifest lists no dataset.")
     return pd.DataFrame(columns)
-
-
-def _numbers_the_rows(name: str, cells: list[str]) -> bool:
-    """Whether this is the unnamed first column that R and pandas write."""
-    return name == "column 1" and all(cell.isdigit() for cell in cells)
 
 
 def _bad_column(given: str, known: dict[str, str]) -> InputError:
@@ -123,11 +118,13 @@ def _with_flags_files(job: Job, texts: dict[str, str], base: list[Any]) -> Job:
 
 
 def _option_text(name: str, cell: str) -> str:
-    """Undo what R and pandas do to a column with gaps: NA for empty, and 3.0 for 3."""
-    if cell in ("NA", "NaN", "nan"):
+    """Undo what R, pandas and spreadsheets do: NA for empty, 3.0 for 3, and 0,2 for 0.2."""
+    if cell in ("NA", "N/A", "n/a", "#N/A", "NaN", "nan"):
         return ""
-    is_count = name == "k" or _OPTIONS[name].parse is int
-    return cell.removesuffix(".0") if is_count else cell
+    parse = _OPTIONS[name].parse
+    if name == "k" or parse is int:
+        return re.sub(r"[.,]0$", "", cell)
+    return cell.replace(",", ".") if parse is float else cell
 
 
 def _check_name(name: str) -> None:

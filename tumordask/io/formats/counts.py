@@ -31,6 +31,7 @@ _STAR_COLUMNS = ["unstranded", "stranded_first", "stranded_second"]
 _SUFFIXES = (".counts", ".count", ".sf", ".results", ".tab", ".htseq", ".tsv", ".txt", ".csv")
 _COMPANIONS = re.compile(
     r"manifest|readme|licen[cs]e|annotation|samplesheet|metadata|clinical|labels|constraints"
+    r"|sjouttab|isoformsresults"  # what STAR and RSEM write beside their counts of genes
 )
 _TOOL_ENDING = re.compile(r"[._-]?(htseq|rna_seq|ReadsPerGene|genes\.results|counts?\b).*")
 

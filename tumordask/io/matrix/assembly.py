@@ -10,7 +10,7 @@ from tumordask.io.matrix.grid import Grid
 from tumordask.io.matrix.orientation import decide_orientation
 from tumordask.io.matrix.strays import annotations_among, descriptions_among
 from tumordask.io.memory import make_cohort
-from tumordask.io.tables import as_annotations
+from tumordask.io.typed import as_annotations
 from tumordask.values.cohort import Cohort
 from tumordask.values.errors import InputError
 from tumordask.values.reading import Reading

@@ -44,9 +44,12 @@ def annotations_among(genes: list[str], values: Array, sure: Collection[str]) ->
             return None
         if is_gene_id(name) or symbol_family(name):
             return None
-        kind = _kind(values[row, columns])
+        line = values[row, columns]
+        kind, is_worded = _kind(line), _WORDED.search(name)
+        if symbol_family(re.split(r"[\s_]", name)[0]):  # "TP53 isoform 2", or "TP53 status"
+            is_worded = is_worded if 2 * len(np.unique(line)) < len(line) else None
         return bool(
-            (_WORDED.search(name) and any(style.search(name) for style in unused))
+            (is_worded and any(style.search(name) for style in unused))
             or (all_ids and not re.search(r"\d", name))
             or (kind and kinds_tell and kind not in kinds and any(kinds))
         )
