@@ -98,14 +98,19 @@ def test_the_scheduler_does_not_need_the_package(processes, short, tmp_path):
     assert bits(out) == short.bits
 
 
-def test_a_late_worker_of_another_version_ends_a_batch(processes, cluster, many, tmp_path):
+@pytest.mark.parametrize(
+    ("version", "fault"), [("0.0.1", "tumordask 0.0.1"), (__version__, "another commit")]
+)
+def test_a_late_worker_with_other_code_ends_a_batch(
+    processes, cluster, many, tmp_path, version, fault
+):
     package = shutil.copytree(REPOSITORY / "tumordask", tmp_path / "old" / "tumordask")
-    (package / "values" / "version.py").write_text('__version__ = "0.0.1"\n')
+    (package / "values" / "version.py").write_text(f'__version__ = "{version}"  # changed\n')
     words = ("batch", many.manifest, "-o", tmp_path / "out", "--scheduler", cluster.address)
     batch = processes.tumordask(*words)
     batch.until_it_says("has no workers yet")
     cluster.add_workers(1, environment={"PYTHONPATH": str(package.parent)})
-    assert f"has tumordask 0.0.1, but needs {__version__}" in one_message(batch)
+    assert re.search(f"has {fault}.*, but needs {__version__}", one_message(batch))
 
 
 def test_a_worker_with_too_little_memory(processes, cluster, short, tmp_path):

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tumordask.runtime.code import code_hash
 from tumordask.runtime.runner import run_task
 from tumordask.values.arrays import Array
 from tumordask.values.faults import ClusterError
@@ -48,7 +49,7 @@ def entry_points() -> tuple[Callable[..., Any], Callable[..., Outcome]]:
 
     Being local, they are pickled as code, and so load where the package is missing.
     """
-    wanted = __version__
+    wanted, wanted_code = __version__, code_hash()
 
     def hold(data):  # type: ignore[no-untyped-def]  # an annotation would travel too
         return data
@@ -59,11 +60,13 @@ def entry_points() -> tuple[Callable[..., Any], Callable[..., Outcome]]:
         try:
             from tumordask import __version__ as found
 
-            if found == wanted:
-                from tumordask.runtime.parcels import execute
-
-                return execute(argument, function, arrays)
             fault = f"has tumordask {found}"
+            if found == wanted:
+                from tumordask.runtime import code, parcels
+
+                if code.code_hash() == wanted_code:
+                    return parcels.execute(argument, function, arrays)
+                fault = f"has another commit of tumordask {found}"
         except ImportError as error:
             fault = f"cannot import tumordask ({error})"
         return "unfit", f"A worker on {socket.gethostname()} {fault}"
@@ -95,7 +98,10 @@ def unpack(outcome: Outcome) -> Any:
     """Return a task's value, or raise its error."""
     kind, content = outcome
     if kind == "unfit":
-        raise ClusterError(f"{content}, but needs {__version__}. Install that on every worker.")
+        raise ClusterError(
+            f"{content}, but needs {__version__} as the client has it. "
+            "Install that on every worker, and restart them."
+        )
     value = pickle.loads(content)
     if kind == "error":
         raise value

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tumordask.io.digest import digest
+from tumordask.runtime.code import code_hash
 from tumordask.values.cohort import Cohort
 from tumordask.values.options import options_of
 from tumordask.values.version import __version__
@@ -24,10 +25,7 @@ def input_hash(cohort: Cohort) -> str:
 
 @cache
 def software_hash() -> str:
-    """Return the hash of the versions and of the code, since commits can share a version."""
-    package = Path(__file__).parents[1]
-    sources = sorted(path for path in package.rglob("*.*") if "__pycache__" not in path.parts)
-    return digest(versions(), sources)
+    return digest(versions(), code_hash())
 
 
 @cache
