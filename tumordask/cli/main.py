@@ -1,6 +1,8 @@
 """The entry point: finds the subcommand, and turns errors into one message and a status."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -24,6 +26,10 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    # The imports make a million objects that never die, and each collection visits them all.
+    atexit.register(gc.freeze)
+    if words[:1] != ["batch"]:  # which must free each dataset promptly
+        gc.set_threshold(100_000)
     arguments = _parser(words[0] if words else "").parse_args(words)
     try:
         return int(arguments.execute(arguments))
