@@ -67,6 +67,16 @@ def logistic_accuracy(values: Array, classes: Array, held: Array) -> float:
     return float(peer.score(centred[held], classes[held]))
 
 
+def unseen_caught(values: Array, classes: Array, seed: int) -> float:
+    """Fit without one class, and return the share of that class that is left unclassified."""
+    if classes.max() < 2:
+        return np.nan
+    unseen = classes == seed % (classes.max() + 1)
+    model = TumorClustering(classes.max(), random_state=seed)
+    model.fit(values[~unseen], known_labels=classes[~unseen])
+    return float(np.mean(model.predict(values[unseen]) < 0))
+
+
 def measure(values: Array, classes: Array, seed: int) -> dict[str, float]:
     rng = np.random.default_rng(seed)
     held = np.zeros(len(classes), bool)
@@ -96,6 +106,7 @@ def measure(values: Array, classes: Array, seed: int) -> dict[str, float]:
         "own reference": accuracy(moved[held], moved[held]),
         "unclassified": float(np.mean(call(values[held]).labels < 0)),
         "shuffled caught": float(np.mean(call(shuffled).labels[:5] < 0)),
+        "unseen caught": unseen_caught(values, classes, seed),
         "offsets flagged": flagged(moved[held]),
         "false flags": flagged(values[held]),
     }

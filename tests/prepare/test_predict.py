@@ -5,12 +5,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from tests.prepare.cohorts import FORMS, counts, named
 from tumordask import TumorClustering
 from tumordask.cli.main import main
 from tumordask.io.memory import as_cohort
 from tumordask.kernels.classifier import training_rows
+from tumordask.kernels.likeness import fit_likeness
 from tumordask.kernels.simulate import simulate_expression
 from tumordask.values.errors import InputError
 from tumordask.values.predicting import Predicting
@@ -159,6 +162,27 @@ def test_a_sample_unlike_any_subtype_is_left_unclassified():
     new.iloc[1], new.iloc[2], new.iloc[3, :500] = 0, new.iloc[2] + 50, np.nan
     np.testing.assert_array_equal(called(on_logs(), new).labels, [-1] * 4 + [*TRUTH[4:6]])
     assert np.mean(called(on_logs(), LOGS[CLASSES == 3]).labels == -1) > 0.5
+
+
+def test_an_unseen_subtype_that_is_not_distant_is_left_unclassified():
+    values, classes = simulate_expression(400, 800, 4, effect=1, nuisance=0.9, seed=1)
+    old = (np.arange(400) < 250) & (classes < 3)
+    model = fitted(values[old], classes[old])
+    assert np.mean(called(model, values[classes == 3]).labels == -1) > 0.8
+    known = values[~old & (classes < 3)]
+    assert np.mean(called(model, known).labels == -1) < 0.03
+    known[:, :320] = np.nan  # which draws a sample towards the mean, as a foreign subtype is
+    assert np.mean(called(model, known).labels == -1) < 0.1
+
+
+def test_left_out_likeness_is_that_of_refitted_ridge_regressions():
+    values, classes = VALUES[:40].astype(float), CLASSES[:40]
+    ridge, members = Ridge(0.3 * values.var(axis=0).sum()), np.eye(4)[classes]
+    scores = cross_val_predict(ridge, values, members, cv=LeaveOneOut())
+    likeness, left_out = fit_likeness(values, classes)
+    scale = likeness.weights[0] / ridge.fit(values, members).coef_[:, 0]
+    np.testing.assert_allclose(left_out, (scores * scale).max(axis=1))
+    np.testing.assert_allclose(likeness.of(VALUES), (ridge.predict(VALUES) * scale).max(axis=1))
 
 
 def test_a_run_without_subtypes_predicts_its_one_cluster():

@@ -24,15 +24,15 @@ class Classifier:
         return odds / odds.sum(axis=1, keepdims=True)
 
 
-def training_rows(labels: Array) -> Array:
+def training_rows(labels: Array, most: int = _MOST_SAMPLES) -> Array:
     """Return a bounded number of rows in a fixed random order; small clusters stay whole."""
     order = np.random.default_rng(0).permutation(len(labels))
-    if len(labels) <= _MOST_SAMPLES:
+    if len(labels) <= most:
         return order
     present = np.unique(labels)
     kept = np.zeros(len(labels), bool)
     for cluster in present:
-        kept[order[labels[order] == cluster][: _MOST_SAMPLES // len(present)]] = True
+        kept[order[labels[order] == cluster][: max(most // len(present), 1)]] = True
     return order[kept[order]]
 
 

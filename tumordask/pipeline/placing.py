@@ -11,6 +11,8 @@ from tumordask.pipeline.caller import Caller
 from tumordask.pipeline.platform import Platform, gene_gains
 from tumordask.values.arrays import Array
 
+_MEASURED = 0.5  # the least share of the shared genes that a sample must have
+
 
 @dataclass(eq=False)
 class Placed:
@@ -51,8 +53,9 @@ class Placer:
             centred, placed.distances[part] = self._reconciled(block, placed.converted)
             placed.probabilities[part] = caller.classifier.probabilities(centred)
             calls = placed.probabilities[part].argmax(axis=1)
-            placed.unlike[part] = caller.novelty.unlike(centred, calls)
-            placed.empty[part] = self._empty(block)
+            measured = 1 - np.isnan(block.take(self._measured_genes, axis=1)).mean(axis=1)
+            placed.unlike[part] = caller.novelty.unlike(centred, calls, measured.clip(_MEASURED))
+            placed.empty[part] = (measured < _MEASURED) | _flat(block)
             placed.fingerprints[part] = centred @ caller.directions
             within = (centred - caller.novelty.signatures[calls])[~placed.empty[part]]
             residuals = caller.novelty.shape.unexplained(within)
@@ -91,13 +94,12 @@ class Placer:
         centred = np.nan_to_num(np.where(missing, 0, centred), nan=1e30, posinf=1e30, neginf=-1e30)
         return centred, self._caller.novelty.shape.measure(centred)[0]
 
-    def _empty(self, block: Array) -> Array:
-        values = block.take(self._measured_genes, axis=1)
-        empty = np.isnan(values).mean(axis=1) > 0.5
-        if block.shape[1] >= MIN_PANEL:
-            empty |= np.fmin.reduce(block, axis=1) == np.fmax.reduce(block, axis=1)
-        return empty
-
     @property
     def _measured_genes(self) -> Array:
         return self._platform.recipe.chosen[self._platform.columns]
+
+
+def _flat(block: Array) -> Array:
+    """Say which samples have one value throughout, where the genes are too many for chance."""
+    one_value = np.fmin.reduce(block, axis=1) == np.fmax.reduce(block, axis=1)
+    return one_value & (block.shape[1] >= MIN_PANEL)

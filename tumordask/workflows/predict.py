@@ -138,5 +138,8 @@ def _offset_warning(placed: Placed, caller: Caller, own: Array) -> Iterator[Noti
         )
         yield Notice(f"{text} {_ADVICE}", warning=True)
     elif far > new.sum() / 3:
-        text = f"The run's samples are unusually distant from {far:,} of the {new.sum():,} new."
+        text = (
+            f"Unusually distant from the run's samples: {far:,} of the {new.sum():,} new. "
+            "They may be of a subtype that the run did not see."
+        )
         yield Notice(f"{text} {_ADVICE}", warning=True)
