@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tumordask.analysis.folds import left_out_errors, squared_errors
+from tumordask.analysis.folds import judge_candidates, squared_errors
 from tumordask.analysis.groups import Groups, find_groups
 from tumordask.kernels.links import must_link_groups
 from tumordask.pipeline.tasks import Tasks
@@ -15,6 +15,7 @@ from tumordask.values.wording import counted
 _FEWEST_OF_A_KIND = 3  # must-links alone favour one cluster, and cannot-links alone very many
 _TIED = 0.25  # the share of must-links between two groups that makes them one
 _BY_CHANCE = 0.001
+_MISFIT_WEIGHT = 0.4  # squared errors are about this many times as large as log-losses
 
 
 def choose_k(problem: Problem, tasks: Tasks, supported: bool, fewest: int = 1) -> KChoice:
@@ -70,14 +71,20 @@ def _beyond_labels(groups: Array, distinct: list[Array], prior: Prior) -> tuple[
 def _from_pairs(
     problem: Problem, tasks: Tasks, candidates: range, groups: Groups
 ) -> tuple[int, Array]:
-    """Return the smallest k within half a standard error of the best, and the errors from k = 1."""
+    """Return the smallest k within one standard error of the best, and the errors from k = 1."""
     prior = problem.prior
-    errors = left_out_errors(problem, tasks, candidates)
+    errors, misfit = judge_candidates(problem, tasks, candidates)
     if groups.k in candidates:  # expression's own groups saw no pair at all, and may do better
         row = errors[candidates.index(groups.k)]
         rival = squared_errors(np.equal(*groups.labels[prior.pairs.T]), prior.same)
         row[:] = min(row, rival, key=np.mean)
+    errors += _MISFIT_WEIGHT * misfit[:, None]
     behind = errors - errors[errors.mean(axis=1).argmin()]
-    close = behind.mean(axis=1) <= behind.std(axis=1) / np.sqrt(len(prior.pairs)) / 2
+    close = behind.mean(axis=1) <= behind.std(axis=1) / np.sqrt(len(prior.pairs))
     skipped = [np.nan] * (candidates.start - 2)
-    return candidates[close.argmax()], np.r_[prior.same.var(), skipped, errors.mean(axis=1)]
+    unclustered = prior.same.var() + _MISFIT_WEIGHT * _entropy(prior.same.mean())
+    return candidates[close.argmax()], np.r_[unclustered, skipped, errors.mean(axis=1)]
+
+
+def _entropy(share: float) -> float:
+    return float(-share * np.log(share) - (1 - share) * np.log1p(-share))
