@@ -43,7 +43,7 @@ def endpoints_of(table, **options):
         ("Overall Survival (Months)", "Overall Survival Status", "1", "0", "overall", "months"),
         ("OS.time", "OS", "1", "0", "overall", ""),
         ("PFI.time", "PFI", 1.0, 0.0, "progression-free", ""),
-        ("_TIME_TO_EVENT", "_EVENT", "1", "0", "survival (endpoint not stated)", ""),
+        ("_TIME_TO_EVENT", "_EVENT", "1", "0", "survival (kind not stated)", ""),
         ("survival in months", "event indicator", "event", "censored", "survival (", "months"),
         ("t.rfs", "e.rfs", "1", "0", "relapse-free", ""),
         ("Time", "Event", "TRUE", "FALSE", "survival (", ""),

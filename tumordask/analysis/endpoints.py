@@ -11,7 +11,7 @@ from tumordask.values.errors import InputError
 from tumordask.values.notice import Notice
 from tumordask.values.reporting import Reporting
 
-_OVERALL, _UNSTATED = "overall survival", "survival (endpoint not stated)"
+_OVERALL, _UNSTATED = "overall survival", "survival (kind not stated)"
 # In order of preference. Each pattern is sought in the name's words, joined by spaces.
 _KINDS = {
     _OVERALL: r"os|overall|vital|death|dead|died|deceased|alive",
@@ -140,8 +140,8 @@ def _read(text: pd.DataFrame, columns: tuple[str, ...], event_values: tuple[str,
             f"{source} holds {spelled(text[spans[0]])}, which are not follow-up times."
         )
     coding = (
-        f"Time is {source}; in {flag}, {spelled(states[event == 1])} is an event "
-        f"and {spelled(states[event == 0])} is censored."
+        f"Follow-up comes from the column {source}. In the column {flag}, "
+        f"{spelled(states[event == 1])} is an event and {spelled(states[event == 0])} is censored."
     )
     name = next((kind for kind in map(_kind_of, columns) if kind and kind != _UNSTATED), _UNSTATED)
     return Endpoint(name, columns, _unit(text, spans[0]), time, event, coding)

@@ -68,7 +68,7 @@ def _decide(found: Arrays, closest: Array) -> Groups:
         return Groups(k, reason, {decisive: evidence[decisive], **evidence}, labels, distinct)
 
     if k := _complete_mixture(found):
-        reason = f"{k} groups with wide gaps between them leave no further structure"
+        reason = f"wide gaps part {k} groups, which leave no further structure"
         return answer(found["mixture"][k - 2][closest], k, "mixture score", reason)
     if found["clustered"]:
         k = 2 + int(found["gap"].argmax())

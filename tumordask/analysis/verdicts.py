@@ -71,7 +71,8 @@ def _on_knowledge(result: Result) -> Iterator[Notice]:
                 count = f"{marked.sum():,} of {counted(int(total), kind)}"
                 names = listed(map(name, order[marked[order]]))
                 text = f"{opening.format(count)}: {names}. {_WHERE}"
-                yield Notice(text, warning=True)
+                other_k = marked is broken_pairs and result.choice is None
+                yield Notice(text + " Or the given k may not suit them." * other_k, warning=True)
 
 
 def _on_clusters(result: Result) -> Iterator[Notice]:

@@ -59,7 +59,7 @@ def verdicts(findings: Findings) -> dict[str, str]:
 
 
 def _number(findings: Findings) -> str:
-    choice = findings.result.choice
+    choice, prior = findings.result.choice, findings.result.prior
     if choice is None:
         return f"k = {len(findings.sizes)} was given, so whether subtypes exist was not tested."
     if choice.k == 1:
@@ -67,7 +67,10 @@ def _number(findings: Findings) -> str:
             f"No split into 2 to {choice.candidates.max()} clusters had enough support. Subtypes "
             "that are subtle, or rare for a cohort of this size, may still exist."
         )
-    return f"k = {choice.k} was chosen from the data, among 1 to {choice.candidates.max()}."
+    if choice.k == len(prior.classes):
+        return f"k = {choice.k} is the number of labelled classes. No further group was found."
+    source = "expression and the prior knowledge" if findings.guided.any() else "expression"
+    return f"k = {choice.k} was chosen from {source}, among 1 to {choice.candidates.max()}."
 
 
 def _stability(findings: Findings) -> str:

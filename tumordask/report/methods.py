@@ -61,13 +61,19 @@ def _clustering(result: Result) -> list[str]:
     settings, k = result.settings, len(result.cluster_names)
     samples = counted(len(result.prepared.rows), "sample")
     knowledge = knowledge_used(result)
+    if result.choice and k == 1:  # then no method ran
+        return [
+            f"The {samples} were searched for subtypes with tumordask {__version__} (random seed "
+            f"{settings.seed}; {knowledge or 'no prior knowledge'}), which gave",
+            result.choice.rule,
+        ]
     return [
         f"The {samples} were clustered with tumordask {__version__} by {settings.method}, "
         f"{METHODS[settings.method].description} ({_parameters_in_words(settings)}).",
         f"Prior knowledge was {knowledge}, as {settings.constraints} constraints."
         if knowledge
         else "No prior knowledge was used.",
-        f"The number of clusters was chosen from the data, as {result.choice.rule}"
+        f"The number of clusters was chosen automatically, as {result.choice.rule}"
         if result.choice
         else f"The number of clusters was fixed at {k}.",
     ]

@@ -61,7 +61,7 @@ def rewrite_report(
         changes = {"event_values": (), **changes}
     reporting = Reporting(**stored | changes)
     told = len(result.notices)
-    result = _annotated(result, annotations) if annotations else result
+    result = annotated(result, annotations) if annotations else result
     check_reporting(result.annotations, reporting)
     place = Location(store.url.rpartition("/")[0] or ".")
     with Workspace(store, Monitor().say) as work, work.staging() as stage:
@@ -70,7 +70,7 @@ def rewrite_report(
     return place / REPORT, notices
 
 
-def _annotated(result: Result, paths: Sequence[Path]) -> Result:
+def annotated(result: Result, paths: Sequence[Path]) -> Result:
     """Add the files' columns, in place of any of the same name."""
     stored = result.annotations.set_axis(pd.Index(result.samples, name="sample"))
     patients = patient_column(stored)  # through which a table of patients finds its samples

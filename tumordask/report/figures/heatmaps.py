@@ -41,7 +41,7 @@ def _draw_tracks(canvas: Canvas, tracks: list[Track], legends: Array) -> None:
     pixels = np.array([track.pixels for track in tracks])
     canvas.picture((_LEFT, 0.1, _SIDE, LINE * len(tracks)), pixels)
     for line, track in enumerate(tracks):
-        canvas.write(_LEFT - 0.06, 0.1 + LINE * (line + 0.5), short(track.name, 26), ha="right")
+        canvas.write(_LEFT - 0.06, 0.1 + LINE * (line + 0.5), short(track.name, 23), ha="right")
         canvas.stroke([_LEFT, _LEFT + _SIDE], [0.1 + LINE * (line + 1)] * 2, color="white", lw=1.5)
         track.draw_legend(canvas, _LEFT + _SIDE + 0.3, legends[line])
 

@@ -33,11 +33,11 @@ class Track:
 
     def draw_legend(self, canvas: Canvas, left: float, top: float) -> None:
         if self.legend_height:
-            canvas.write(left, top, short(self.name, 28), weight="bold")
+            canvas.write(left, top, short(self.name, 24), weight="bold")
         if self.ends:
             canvas.colour_bar(left, top + 0.11, _MEASURE_COLOURS, self.ends)
         for line, (group, colour) in enumerate(self.keys.items(), 1):
-            canvas.key(left, top + LINE * line, short(group, 28), colour)
+            canvas.key(left, top + LINE * line, short(group, 24), colour)
 
 
 def tracks_of(findings: Findings, rows: Array) -> list[Track]:
