@@ -77,6 +77,8 @@ class Settings:
         check_integer("seed", self.seed, 0, MAX_SEED)
         check_choice("constraints", self.constraints, ("soft", "hard"))
         check_choice("selection", self.selection, SELECTIONS)
+        if isinstance(self.criteria, str):  # Python callers may give them as typed
+            object.__setattr__(self, "criteria", _lower_case_list(self.criteria))
         if not self.criteria:
             raise InputError(f"criteria is empty, but needs one of: {', '.join(CRITERIA)}.")
         for criterion in self.criteria:
