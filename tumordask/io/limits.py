@@ -27,11 +27,11 @@ def check_expansion(stored: int, expanded: int) -> None:
         )
 
 
-def check_size(n_rows: int, n_columns: int, n_values: int | None = None) -> None:
+def check_size(n_rows: int, n_columns: int) -> None:
     """Refuse a table whose float32 values, twice over while they are read, cannot fit in memory."""
     check_limit("rows", n_rows, MAX_IDS)
     check_limit("columns", n_columns, MAX_IDS)
-    needed = 8 * (n_rows * n_columns if n_values is None else n_values)
+    needed = 8 * n_rows * n_columns
     if needed < _FITS_ANYWHERE:
         return
     from tumordask.runtime.machine import allotted_memory

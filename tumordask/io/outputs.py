@@ -100,11 +100,11 @@ def _hash(content: bytes | None) -> str:
 def _read_list(folder: Location) -> dict[str, list[str]]:
     with suppress(ValueError, AttributeError):
         listed = json.loads((folder / LIST_NAME).read() or b"{}")
-        return {name: hashes for name, hashes in listed.items() if is_inside(name)}
+        return {name: hashes for name, hashes in listed.items() if _is_inside(name)}
     return {}
 
 
-def is_inside(name: str) -> bool:
+def _is_inside(name: str) -> bool:
     """Say whether a relative name stays within its folder."""
     return not Path(name).anchor and ".." not in Path(name).parts
 
