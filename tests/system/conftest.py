@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -7,7 +8,10 @@ import pytest
 from tests.running.datasets import bits, run_words, write_dataset, write_manifest
 from tests.system.processes import DaskCluster, Processes
 from tumordask.cli.main import main
+from tumordask.values.settings import MAX_MEMBERS
 from tumordask.workflows.batch import run_batch
+
+LONG_CPU_SECONDS = 15
 
 
 @pytest.fixture
@@ -31,8 +35,16 @@ def short(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def long(tmp_path_factory):
-    """The same for a run whose members take several seconds."""
-    return _on_threads(tmp_path_factory.mktemp("long"), 2000, 1500)
+    """The same for a run that lasts long enough to be broken into, however fast this machine is."""
+    _on_threads(tmp_path_factory.mktemp("compiling"), 2000, 10)
+    members = 300
+    while True:
+        start = time.process_time()
+        run = _on_threads(tmp_path_factory.mktemp("long"), 2000, members)
+        seconds = time.process_time() - start
+        if seconds > LONG_CPU_SECONDS or members == MAX_MEMBERS:
+            return run
+        members = min(round(1.5 * members * LONG_CPU_SECONDS / seconds), MAX_MEMBERS)
 
 
 @pytest.fixture(scope="session")

@@ -37,7 +37,7 @@ def test_a_run_goes_on_from_its_members(processes, cluster, long, tmp_path, endi
 
 
 def test_a_second_run_is_turned_away_and_another_seed_starts_afresh(processes, long, tmp_path):
-    first = processes.tumordask(*long.words, "-o", tmp_path)
+    first = processes.tumordask(*long.words, "-o", tmp_path, environment={"DASK_NUM_WORKERS": "1"})
     first.until(lambda: len(checkpoints(tmp_path)) > 1, "some members were done")
     first.send(signal.SIGSTOP)
     assert "Another run is writing" in one_message(
