@@ -86,6 +86,11 @@ def test_the_demo_runs_from_a_git_url(tmp_path):
     check_demo(install(tmp_path, f"git+{ROOT.as_uri()}"), tmp_path)
 
 
+def test_the_examples_run_on_the_newest_versions(tmp_path):
+    """The extras hold some libraries back in the environment of the other tests."""
+    check_tests(install(tmp_path, "--editable", ROOT, "pytest"), tmp_path, EXAMPLES)
+
+
 @pytest.mark.skipif(
     sys.version_info >= (3, 12), reason="the lowest versions need the oldest Python"
 )
