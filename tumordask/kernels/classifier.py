@@ -46,11 +46,12 @@ def fit_classifier(centred: Array, labels: Array, k: int) -> Classifier:
     from sklearn.linear_model import LogisticRegression
 
     spread = np.sqrt(np.einsum("ij,ij->", centred, centred) / len(centred)) or 1.0
-    model = LogisticRegression(C=_INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
+    model = LogisticRegression(max_iter=1000)
+    balance = len(labels) / len(present) / np.bincount(labels)[labels]
     with warnings.catch_warnings():
         # scikit-learn suspects a regression problem where most clusters have one sample.
         warnings.filterwarnings("ignore", "The number of unique classes")
-        model.fit(centred / spread, labels)
+        model.fit(centred / spread, labels, sample_weight=_INVERSE_PENALTY * balance)
     scored = present[1:] if len(present) == 2 else present
     weights[:, scored], intercepts[scored] = model.coef_.T / spread, model.intercept_
     return Classifier(weights, intercepts)
