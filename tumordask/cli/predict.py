@@ -13,7 +13,7 @@ from tumordask.values.options import from_text
 from tumordask.values.predicting import Predicting
 from tumordask.values.reading import Reading
 
-_LAYOUT = ("orientation", "annotation_columns", "decimal", "layer")
+_LAYOUT = ("expression_columns", "orientation", "annotation_columns", "decimal", "layer")
 _HEADER = b"sample,cluster,probability,"
 
 
