@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tumordask.kernels.links import must_link_groups
+from tumordask.kernels.soft_kmeans import one_hot, unit_columns, weighted_means
 from tumordask.values.arrays import Array
 from tumordask.values.options import check_choice, check_integer
 from tumordask.values.result import Result
@@ -25,8 +26,8 @@ def suggest(result: Result, count: int | None = None, kind: str = "pairs") -> pd
     ----------
     result : Result
     count : int, optional
-        By default a tenth of the samples, between 10 and 100. Each sample gives one question at
-        most, so fewer may be returned.
+        By default a tenth of the samples, between 10 and 100. There is about one question a
+        sample, so fewer may be returned.
     kind : {"pairs", "samples"}
 
     Returns
@@ -62,33 +63,51 @@ def _samples_to_label(result: Result) -> Array:
 
 
 def _pairs_to_judge(result: Result) -> Iterator[tuple[int, int]]:
-    """Pair each doubtful sample with a sure one of its cluster: the answer is least foreseeable.
+    """Ask whether neighbouring clusters differ at all, and then where doubtful samples belong.
 
     A partner that is must-linked to others carries the answer to all of them. Partners take turns,
     so that one misjudged sample cannot spoil many answers.
     """
-    prior, labels = result.prior, result.clustering.labels
-    groups = _known_groups(result)
+    prior, labels, membership = result.prior, result.clustering.labels, result.clustering.membership
+    groups, known = _known_groups(result), prior.labels >= 0
     sizes = np.bincount(groups)[groups]
     turns = np.bincount(prior.pairs.ravel(), minlength=len(labels))
-    merit = sizes + result.clustering.membership.max(axis=1) - 0.1 * turns
+    merit = sizes + membership.max(axis=1) - 0.1 * turns
     best = np.argsort(-merit, kind="stable")
     shortlists = {c: best[labels[best] == c][:_SHORTLIST] for c in np.unique(labels)}
     settled = set(map(frozenset, groups[prior.pairs].tolist()))
-    known = prior.labels >= 0
+
+    def is_open(sample: int, partner: int) -> bool:
+        """Say whether the answer is unknown and not yet asked for, and mark it as asked."""
+        question = frozenset(groups[[sample, partner]].tolist())
+        fresh = len(question) == 2 and question not in settled
+        settled.add(question)
+        return fresh and not known[[sample, partner]].all()
+
+    anchors = ((shortlists[a][0], shortlists[b][0]) for a, b in _neighbouring_clusters(result))
+    yield from (pair for pair in anchors if is_open(*pair))
+    # A first question tries the runner-up: a must-link there corrects the run, and a cannot-link
+    # still confirms it. Asking about the own cluster lets a wrong partition confirm itself.
+    others = np.where(one_hot(labels, membership.shape[1]).T, -1, membership)
+    tried = np.where((sizes == 1) & (turns == 0) & ~known, others.argmax(axis=1), labels)
     for sample in _most_doubtful_first(result, (sizes > 1) | known):
-        own = shortlists[labels[sample]]
-        for partner in (*own[np.argsort(-merit[own], kind="stable")], *best[:_SHORTLIST]):
-            question = frozenset(groups[[sample, partner]].tolist())
-            if (
-                len(question) == 2
-                and question not in settled
-                and not known[[sample, partner]].all()
-            ):
-                settled.add(question)
+        near = shortlists.get(tried[sample], best[:0])
+        for partner in (*near[np.argsort(-merit[near], kind="stable")], *best[:_SHORTLIST]):
+            if is_open(sample, partner):
                 merit[partner] -= 0.1
                 yield sample, partner
                 break
+
+
+def _neighbouring_clusters(result: Result) -> Array:
+    """Pair each cluster with the one that is most like it, the most alike first."""
+    values, labels = result.prepared.values, result.clustering.labels
+    present = np.unique(labels)
+    centres = weighted_means(values.T, one_hot(labels, present[-1] + 1)[present])
+    directions = unit_columns((centres - values.mean(axis=0)).T)
+    likeness = directions.T @ directions - 3 * np.eye(len(present))
+    ends = np.column_stack([present, present[likeness.argmax(axis=1)]])
+    return ends[np.argsort(-likeness.max(axis=1), kind="stable")]
 
 
 def _known_groups(result: Result) -> Array:
