@@ -75,9 +75,9 @@ def _from_pairs(
     prior = problem.prior
     errors, misfit = judge_candidates(problem, tasks, candidates)
     if groups.k in candidates:  # expression's own groups saw no pair at all, and may do better
-        row = errors[candidates.index(groups.k)]
-        rival = squared_errors(np.equal(*groups.labels[prior.pairs.T]), prior.same)
-        row[:] = min(row, rival, key=np.mean)
+        own, together = candidates.index(groups.k), np.equal(*groups.labels[prior.pairs.T])
+        errors[own] = min(errors[own], squared_errors(together, prior.same), key=np.mean)
+        misfit[own] = min(misfit[own], _entropy(np.mean(together != prior.same)))
     errors += _MISFIT_WEIGHT * misfit[:, None]
     behind = errors - errors[errors.mean(axis=1).argmin()]
     close = behind.mean(axis=1) <= behind.std(axis=1) / np.sqrt(len(prior.pairs))
@@ -87,4 +87,5 @@ def _from_pairs(
 
 
 def _entropy(share: float) -> float:
-    return float(-share * np.log(share) - (1 - share) * np.log1p(-share))
+    """Return the log-loss of a guess that is wrong for this share of the pairs."""
+    return float(-sum(each * np.log(each) for each in (share, 1 - share) if each))
