@@ -1,12 +1,18 @@
 import numpy as np
 import pytest
+from scipy.special import softmax
+from scipy.stats import multivariate_normal, zscore
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import NearestNeighbors
 
-from tumordask.kernels.metric import Components
+from tumordask import TumorClustering
+from tumordask.kernels.alternation import left_out_fit, leverages
+from tumordask.kernels.metric import Components, learn_metric
 from tumordask.kernels.neighbours import graph_embedding, nearest
 from tumordask.kernels.projection import View, fit_axes, gene_components, project
+from tumordask.kernels.simulate import simulate_expression
+from tumordask.values.prior import Prior
 
 
 def gram(directions, squares):
@@ -34,8 +40,9 @@ def test_the_left_out_fit_equals_refitting_without_each_sample(shape):
     directions, squares = gene_components((values - values.mean(0)).T)
     parts = Components(directions[None], squares[None, :, None], np.full((1, 1, 1), 7.0))
     expected = cross_val_predict(Ridge(7.0), values, targets, cv=LeaveOneOut())
-    found = parts.left_out_fit(targets.T[None])[0].T + targets.mean(0)
-    np.testing.assert_allclose(found, expected, atol=1e-8)
+    shrunk, rows = parts.shrunk[0], np.ascontiguousarray(targets.T, np.float32)
+    found = left_out_fit(shrunk, leverages(shrunk), rows).T + targets.mean(0)
+    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 def test_nearest_anchors_agree_with_scikit_learn():
@@ -53,3 +60,31 @@ def test_samples_that_are_not_anchors_land_in_their_own_group():
     embedding = graph_embedding(points, 4, 10, rng)
     together = embedding.T @ embedding[:, :50] > 0.5
     np.testing.assert_array_equal(together, groups[:, None] == groups[:50])
+
+
+@pytest.mark.parametrize("k", [2, 5])
+def test_a_step_of_the_compiled_loop_equals_shrunken_discriminant_analysis(k):
+    values, classes = simulate_expression(50, 30, k, effect=0.8, seed=k)
+    directions, squares = gene_components((values - values.mean(0)).T)
+    parts = Components(directions[None], squares[None, :, None], np.full((1, 1, 1), 40.0))
+    belief = np.eye(k)[classes]
+    (member,) = learn_metric(parts, belief.T[None], Prior.empty(50), 1)
+    fit = cross_val_predict(Ridge(40.0), values.astype(float), belief, cv=LeaveOneOut())
+    points, sizes = zscore(fit), belief.sum(0) + 1
+    centres = belief.T @ points / sizes[:, None]
+    within = (points.T @ points - centres.T * sizes @ centres) / 50
+    covariance = 0.6 * within + (0.05 + 0.4 * np.trace(within) / (k - 1)) * np.eye(k)
+    densities = [multivariate_normal(centre, covariance).logpdf(points) for centre in centres]
+    expected = softmax(1.1 * np.array(densities) + np.log(sizes)[:, None], axis=0)
+    np.testing.assert_allclose(member.evidence, expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("sizes", [(150, 25), (140, 25, 25)])
+def test_as_many_labels_for_each_class_do_not_even_out_the_clusters(sizes):
+    rng = np.random.default_rng(4)
+    classes = np.repeat(np.arange(len(sizes)), sizes)
+    values = rng.normal(size=(len(classes), 300)) + 0.3 * rng.normal(size=(3, 300))[classes]
+    within_class = np.concatenate([np.arange(size) for size in sizes])
+    labels = np.where(within_class < 10, classes, -1)
+    found = TumorClustering(len(sizes), n_members=20).fit(values, known_labels=labels).labels_
+    assert np.mean(found == classes) > 0.97

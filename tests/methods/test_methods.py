@@ -27,7 +27,7 @@ WITH_LABELS = [name for name in OTHERS if "labels" in METHODS[name].knowledge]
 
 
 def problem_of(prior=None, n=60, k=3, **settings):
-    return Problem(X[:n], True, k, prior or Prior.empty(n), Settings(k, **settings))
+    return Problem(X[:n], "log", k, prior or Prior.empty(n), Settings(k, **settings))
 
 
 @pytest.mark.parametrize("name", OTHERS)

@@ -7,6 +7,7 @@ import numpy as np
 from tumordask.values.arrays import Array, Matrix
 
 _BLOCK_VALUES = 2**17  # a block and its temporaries stay in the processor's cache
+_CONVERTED_AT_ONCE = 2**24  # a copy of this size is quicker than converting on every pass
 
 
 def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
@@ -22,6 +23,9 @@ class GeneBlocks:
     """
 
     def __init__(self, values: Matrix, targets: Array, width: int) -> None:
+        if isinstance(values, np.ndarray) and values.size <= _CONVERTED_AT_ONCE:
+            with np.errstate(over="ignore"):
+                values = np.ascontiguousarray(values, np.float32)
         self.values, self.width = values, width
         self.unchanged = np.array_equal(targets, np.arange(width))
         if self.unchanged:

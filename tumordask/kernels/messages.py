@@ -3,7 +3,10 @@
 Each pair is wrong with probability `error_rate`. The beliefs are exact where the pairs form trees.
 """
 
+from typing import Any
+
 import numpy as np
+from numba.extending import register_jitable
 
 from tumordask.kernels.compiled import compiled
 from tumordask.values.arrays import Array
@@ -24,11 +27,14 @@ class PairMessages:
         """Return (members, k, n) beliefs from `local` ones, given each member's error rate."""
         if not len(self._pairs):
             return local
-        beliefs = np.array(local.transpose(0, 2, 1), np.float32, order="C")
-        rates = error_rate.astype(np.float32)
-        _sweep(beliefs, self._pairs, self._same, rates, self._messages, self.holds, sweeps)
-        beliefs = np.ascontiguousarray(beliefs.transpose(0, 2, 1))
-        return beliefs / beliefs.sum(axis=1, keepdims=True)
+        beliefs = np.array(local, np.float32, order="C")
+        for own, rate in enumerate(error_rate.astype(np.float32)):
+            pass_messages(beliefs[own], *self.of_member(own), rate, sweeps)
+        return beliefs
+
+    def of_member(self, index: int) -> tuple[Array, Array, Array, Array]:
+        """Return what `pass_messages` needs of one member."""
+        return self._pairs, self._same, self._messages[index], self.holds[index]
 
     def log_chance(self, error_rate: Array) -> Array:
         """Return each member's pseudo-likelihood: the log-chance of each pair given all else."""
@@ -36,45 +42,64 @@ class PairMessages:
 
     def chance_wrong(self, error_rate: Array) -> Array:
         """Return the (members, pairs) posterior chance that each pair is wrong."""
-        wrong = error_rate[:, None] * (1 - self.holds)
-        return wrong / (wrong + (1 - error_rate[:, None]) * self.holds)
+        return chance_wrong(error_rate[:, None], self.holds)
+
+
+@register_jitable
+def chance_wrong(error_rate: Any, holds: Any) -> Any:
+    """Return the posterior chance that a pair is wrong, for arrays or within compiled code."""
+    wrong = error_rate * (1 - holds)
+    return wrong / (wrong + (1 - error_rate) * holds)
 
 
 @compiled
-def _sweep(
-    beliefs: Array,
+def pass_messages(
+    belief: Array,
     pairs: Array,
     same: Array,
-    error_rate: Array,
-    messages: Array,
+    message: Array,
     holds: Array,
+    error_rate: np.float32,
     sweeps: int,
 ) -> None:
-    one, k = np.float32(1), beliefs.shape[2]
-    for member in range(len(beliefs)):
-        belief, message = beliefs[member], messages[member]
+    """Turn one member's local (k, n) `belief` into the posterior, and update its messages."""
+    one, k = np.float32(1), len(belief)
+    for pair in range(len(pairs)):
+        for end in range(2):
+            sample, total = np.uint64(pairs[pair, end]), _FLOOR
+            for c in range(k):
+                belief[c, sample] *= message[pair, end, c]
+                total += belief[c, sample]
+            for c in range(k):
+                belief[c, sample] = belief[c, sample] / total + _FLOOR
+    for _ in range(sweeps):
         for pair in range(len(pairs)):
-            for end in range(2):
-                sample, total = pairs[pair, end], _FLOOR
-                for c in range(k):
-                    belief[sample, c] *= message[pair, end, c]
-                    total += belief[sample, c]
-                for c in range(k):
-                    belief[sample, c] = belief[sample, c] / total + _FLOOR
-        for _ in range(sweeps):
-            for pair in range(len(pairs)):
-                a, b = pairs[pair, 0], pairs[pair, 1]
-                total_a = total_b = together = np.float32(0)
-                for c in range(k):
-                    belief[a, c] /= message[pair, 0, c]
-                    belief[b, c] /= message[pair, 1, c]
-                    total_a += belief[a, c]
-                    total_b += belief[b, c]
-                apart = error_rate[member] if same[pair] else one - error_rate[member]
-                slope = one - apart - apart
-                for c in range(k):
-                    p, q = belief[a, c] / total_a + _FLOOR, belief[b, c] / total_b + _FLOOR
-                    together += p * q
-                    message[pair, 0, c], message[pair, 1, c] = apart + slope * q, apart + slope * p
-                    belief[a, c], belief[b, c] = p * (apart + slope * q), q * (apart + slope * p)
-                holds[member, pair] = together if same[pair] else one - together
+            a, b = np.uint64(pairs[pair, 0]), np.uint64(pairs[pair, 1])
+            total_a = total_b = together = np.float32(0)
+            for c in range(k):
+                belief[c, a] /= message[pair, 0, c]
+                belief[c, b] /= message[pair, 1, c]
+                total_a += belief[c, a]
+                total_b += belief[c, b]
+            apart = error_rate if same[pair] else one - error_rate
+            slope = one - apart - apart
+            for c in range(k):
+                p, q = belief[c, a] / total_a + _FLOOR, belief[c, b] / total_b + _FLOOR
+                together += p * q
+                message[pair, 0, c], message[pair, 1, c] = apart + slope * q, apart + slope * p
+                belief[c, a], belief[c, b] = p * (apart + slope * q), q * (apart + slope * p)
+            holds[pair] = together if same[pair] else one - together
+    normalise(belief)
+
+
+@compiled
+def normalise(belief: Array) -> None:
+    """Make each column of (k, n) `belief` sum to 1."""
+    k, n = belief.shape
+    totals = np.zeros(n, np.float32)
+    for c in range(k):
+        for i in range(n):
+            totals[i] += belief[c, i]
+    for c in range(k):
+        for i in range(n):
+            belief[c, i] /= totals[i]

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tumordask.kernels.alternation import alternate
 from tumordask.kernels.messages import PairMessages
 from tumordask.kernels.soft_kmeans import (
     FIRST_ERROR_RATE,
@@ -33,21 +34,8 @@ class Components:
     @cached_property
     def shrunk(self) -> Array:
         """W, such that Wᵀ W is the hat matrix of the ridge regression."""
-        return self.directions * np.sqrt(self.squares / (self.squares + self.ridge))
-
-    @cached_property
-    def leverage(self) -> Array:
-        own = np.einsum("brn,brn->bn", self.shrunk, self.shrunk)[:, None]
-        return np.minimum(own + np.float32(1 / self.shrunk.shape[2]), np.float32(0.999))
-
-    def left_out_fit(self, targets: Array) -> Array:
-        """Regress each row of `targets` on the components, each sample left out of its own fit."""
-        centred = targets - targets.mean(axis=2, keepdims=True)
-        fit = centred @ self.shrunk.swapaxes(1, 2) @ self.shrunk
-        centred *= self.leverage
-        fit -= centred
-        fit /= 1 - self.leverage
-        return fit
+        scale = np.sqrt(self.squares / (self.squares + self.ridge))
+        return np.multiply(self.directions, scale, dtype=np.float32, order="C")
 
 
 def start_from_variance(
@@ -115,7 +103,7 @@ def start_from_pairs(parts: Components, k: int, prior: Prior, rng: np.random.Gen
     agreement = first * (prior.same - prior.same.mean()).astype(np.float32) @ second.swapaxes(1, 2)
     agreement += agreement.swapaxes(1, 2).copy()
     agreement /= np.abs(np.linalg.eigvalsh(agreement)).max(axis=1)[:, None, None] + 1e-12
-    pull = rng.choice(np.float32([0, 0.3, 1]), (len(agreement), 1, 1))
+    pull = rng.choice(np.array([0, 0.3, 1], np.float32), (len(agreement), 1, 1))
     variance = parts.squares / (parts.squares[:, :1] + 1e-20)
     agreement += pull * variance * np.eye(agreement.shape[1], dtype=np.float32)
     best = np.linalg.eigh(agreement)[1][:, :, 1 - k :]
@@ -137,54 +125,39 @@ def start_from_labels(parts: Components, k: int, prior: Prior, rng: np.random.Ge
 
 def learn_metric(parts: Components, belief: Array, prior: Prior, steps: int) -> list[Member]:
     """Alternate between a metric that predicts the beliefs, and beliefs in that metric."""
-    n_members, k, n = belief.shape
+    return _learn(parts.shrunk, belief, prior, steps, _labelled_shares(parts, belief, prior))
+
+
+def _learn(shrunk: Array, start: Array, prior: Prior, steps: int, shares: Array) -> list[Member]:
+    n_members, k, n = start.shape
     messages = PairMessages(prior.pairs, prior.same, n_members, k)
-    costs = label_costs(prior.labels, k)
-    error_rate = np.resize([FIRST_ERROR_RATE, 0.01], n_members)  # some start out more trusting
     # Where the knowledge corrects expression is where the metric has most to learn. Stressing
     # those samples makes the fit discriminative, which pays only when classes are large.
-    stress = float(np.clip((n / k - 15) / 40, 0, 1))
-    corrections = np.zeros_like(belief)
-    labelled_shares = _labelled_shares(prior, k)
-    for step, sharpness in enumerate(
-        np.linspace(0.6 if prior.has_pairs else 1.1, 1.35, steps).tolist()
-    ):
-        points = parts.left_out_fit(belief + 3 * stress * corrections)
-        scores = _discriminant(points, belief + stress * corrections, belief, sharpness)
-        shares = (belief.sum(axis=2, keepdims=True) + 1) / n
-        scores += np.log(
-            shares if labelled_shares is None else 0.1 * shares + 0.9 * labelled_shares
-        )
-        evidence = softmax(scores)
-        local = softmax(scores - costs) if prior.has_labels else evidence
-        update = messages.beliefs(local, error_rate, 2)
-        belief = 0.3 * belief + 0.7 * update
-        corrections = 0.7 * corrections + 0.3 * (update - evidence)
-        if prior.has_pairs and step > steps // 2:
-            error_rate = messages.chance_wrong(error_rate).mean(axis=1).clip(0.005, 0.25)
-    pair_fit = messages.log_chance(error_rate.clip(0.02)) / max(len(prior.pairs), 1)
-    return list(map(Member, belief, evidence, error_rate.tolist(), pair_fit.tolist()))
+    stress = np.float32(np.clip((n / k - 15) / 40, 0, 1))
+    sharpness = np.linspace(0.6 if prior.has_pairs else 1.1, 1.35, steps, dtype=np.float32)
+    common = (sharpness, stress, np.exp(-label_costs(prior.labels, k)), shares)
+    rates = np.resize([FIRST_ERROR_RATE, 0.01], n_members).astype(np.float32)  # some trust more
+    belief, evidence = np.array(start, np.float32, order="C"), np.empty(start.shape, np.float32)
+    for own in range(n_members):
+        arrays = (shrunk[own], belief[own], evidence[own])
+        rates[own] = alternate(*arrays, *common, *messages.of_member(own), rates[own])
+    pair_fit = messages.log_chance(rates.clip(0.02)) / max(len(prior.pairs), 1)
+    return list(map(Member, belief, evidence, rates.tolist(), pair_fit.tolist()))
 
 
-def _labelled_shares(prior: Prior, k: int) -> Array | None:
-    """Return the (k, 1) shares of the classes among the labels, if every class has some."""
-    if len(prior.classes) < k:
-        return None
-    counts = np.bincount(prior.labels[prior.labels >= 0])[:, None] + 0.5
-    return (counts / counts.sum()).astype(np.float32)
+def _labelled_shares(parts: Components, belief: Array, prior: Prior) -> Array:
+    """Return the (k,) shares of the classes among the labels, if they may be those of the cohort.
 
-
-def _discriminant(points: Array, weights: Array, belief: Array, sharpness: float) -> Array:
-    """Return each cluster's log-likelihood, as Gaussians with one shrunken covariance."""
-    _, k, n = points.shape
-    points -= points.mean(axis=2, keepdims=True)
-    points /= np.sqrt(np.einsum("bkn,bkn->bk", points, points) / n)[:, :, None] + 1e-9
-    sizes = belief.sum(axis=2, keepdims=True) + 1
-    centres = weights @ points.swapaxes(1, 2) / sizes
-    within = (points @ points.swapaxes(1, 2) - centres.swapaxes(1, 2) @ (centres * sizes)) / n
-    round_part = 0.05 + 0.4 * np.trace(within, axis1=1, axis2=2)[:, None, None] / (k - 1)
-    covariance = 0.6 * within + round_part * np.eye(k, dtype=np.float32)
-    slopes = sharpness * np.linalg.solve(covariance, centres.swapaxes(1, 2)).swapaxes(1, 2)
-    scores = slopes @ points
-    scores -= 0.5 * (slopes * centres).sum(axis=2, keepdims=True)
-    return scores
+    They are not where the expert labelled so many of each class, or where a brief fit without
+    them finds sizes that chance does not explain. Then the array is empty.
+    """
+    k, unknown = belief.shape[1], np.empty(0, np.float32)
+    counts = np.bincount(prior.labels[prior.labels >= 0], minlength=k)
+    by_quota = (counts == counts.max()).sum() > max(2, k / 2)
+    if not counts.all() or counts.max() < 3 or by_quota:
+        return unknown
+    shares = ((counts + 0.5) / (counts + 0.5).sum()).astype(np.float32)
+    found = _learn(parts.shrunk, belief[:1], prior, 3, unknown)[0].belief.mean(axis=1)
+    divergence = shares @ np.log(shares / (found + 1 / len(prior.labels)))
+    by_chance = (k - 1) / (2 * counts.sum())  # its mean, if the labelled are a random draw
+    return shares if divergence < by_chance + 0.03 else unknown

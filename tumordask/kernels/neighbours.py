@@ -1,7 +1,6 @@
 """Spectral clustering of a locally scaled neighbour graph, at a cost linear in samples."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from tumordask.kernels.compiled import compiled
 from tumordask.kernels.soft_kmeans import unit_columns
@@ -24,8 +23,9 @@ def graph_embedding(
     rows = points.T[order]
     anchors, others = rows[:n_anchors], rows[n_anchors:]
     near, distance = nearest(anchors, anchors, min(n_neighbours + 1, n_anchors))
-    graph = _affinities(near[:, 1:], distance[:, 1:], rng.uniform(0.3, 0.8))
-    placed = unit_columns(_leading_vectors(graph, dimensions, rng).T).T
+    near = near[:, 1:].copy()
+    weights = _affinities(near, distance[:, 1:], rng.uniform(0.3, 0.8))
+    placed = unit_columns(_leading_vectors(near, weights, dimensions, rng).T).T
     if len(others):
         placed = np.vstack([placed, placed[nearest(others, anchors, 3)[0].T].sum(axis=0)])
     embedding = np.empty((dimensions, n), np.float32)
@@ -62,30 +62,46 @@ def _keep_smallest(products: Array, half_squares: Array, positions: Array, gaps:
                 worst = gaps[row, last]
 
 
-def _affinities(near: Array, distance: Array, width: float) -> csr_array:
-    """Return the degree-normalised graph, each edge scaled by the density at its two ends."""
-    n, count = near.shape
+def _affinities(near: Array, distance: Array, width: float) -> Array:
+    """Return the degree-normalised weight of each edge, scaled by the density at its two ends.
+
+    An edge counts in both directions, so that one between mutual neighbours counts twice.
+    """
     reach = distance.mean(axis=1)
-    scale = width * (reach[:, None] + reach[near] + distance) / 3 + 1e-12
-    weights = np.exp(-distance / scale).ravel()
-    graph = csr_array((weights, near.ravel(), np.arange(n + 1, dtype=np.int32) * count), (n, n))
-    graph = graph.maximum(graph.T)
-    inverse_root = graph.sum(axis=1) ** -0.5
-    graph.data *= np.repeat(inverse_root, np.diff(graph.indptr)) * inverse_root[graph.indices]
-    return graph
+    weights = np.exp(-distance / (width * (reach[:, None] + reach[near] + distance) / 3 + 1e-12))
+    degree = weights.sum(axis=1) + np.bincount(near.ravel(), weights.ravel(), len(near))
+    inverse_root = degree.astype(np.float32) ** -0.5
+    return weights * inverse_root[:, None] * inverse_root[near]
 
 
-def _leading_vectors(graph: csr_array, count: int, rng: np.random.Generator) -> Array:
+def _leading_vectors(near: Array, weights: Array, count: int, rng: np.random.Generator) -> Array:
     """Return (n, count) leading eigenvectors, by Chebyshev-filtered subspace iteration.
 
     A member needs them only roughly, and a block of vectors cannot miss a repeated eigenvalue.
     """
-    n = graph.shape[0]
-    vectors = rng.standard_normal((n, min(n, count + 4)), np.float32)
+    n = len(near)
+    width = (count + 11) // 8 * 8  # at least four spare, and whole vector registers
+    vectors = rng.standard_normal((n, min(n, width)), np.float32)
     for _ in range(3):
-        # The filter damps eigenvalues in -1..0.54, which 1.3 x + 0.3 maps onto -1..1.
-        before, current = vectors, 1.3 * (graph @ vectors) + 0.3 * vectors
-        for _ in range(6):
-            before, current = current, 2.6 * (graph @ current) + 0.6 * current - before
-        vectors = np.linalg.qr(current)[0]
-    return vectors @ np.linalg.eigh(vectors.T @ (graph @ vectors))[1][:, -count:]
+        vectors = np.linalg.qr(_filtered(near, weights, vectors, 6))[0]
+    return vectors @ np.linalg.eigh(vectors.T @ _filtered(near, weights, vectors, 1))[1][:, -count:]
+
+
+@compiled
+def _filtered(near: Array, weights: Array, vectors: Array, degree: int) -> Array:
+    """Damp the graph's eigenvalues in -1..0.54, which 1.3 x + 0.3 maps onto -1..1."""
+    (n, width), before, current = vectors.shape, np.zeros_like(vectors), vectors.copy()
+    for step in range(degree):
+        twice = np.float32(2 if step else 1)
+        for i in range(n):
+            for d in range(width):
+                before[i, d] = twice * np.float32(0.3) * current[i, d] - before[i, d]
+        for i in range(n):
+            for edge in range(near.shape[1]):
+                j, weight = np.uint64(near[i, edge]), twice * np.float32(1.3) * weights[i, edge]
+                for d in range(width):
+                    before[i, d] += weight * current[j, d]
+                for d in range(width):
+                    before[j, d] += weight * current[i, d]
+        before, current = current, before
+    return current

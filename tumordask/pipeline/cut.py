@@ -12,6 +12,8 @@ from tumordask.values.ensemble import Member
 from tumordask.values.notice import Notice
 from tumordask.values.problem import Problem
 
+_VOTE_WEIGHT = 0.3  # votes have seen the knowledge, so they count for less than left-out evidence
+
 
 def pilot_clusters(members: list[Member], problem: Problem, weigh: Weigh) -> Array:
     """Return a quick partition of the members' consensus: the target of the criteria."""
@@ -41,10 +43,8 @@ def cut_and_settle(ensemble: Ensemble, problem: Problem) -> Partition:
     """Cut, then weigh each sample's left-out evidence against what is known about it."""
     clusters, notices = biased_clusters(ensemble, problem)
     evidence = _evidence(clusters, ensemble, problem.k)
-    if all(member.evidence is None for member in ensemble.members):
-        scores = np.log(votes_for(clusters, ensemble, problem.k) + 0.001)
-    else:
-        scores = np.log(evidence + 0.001)
+    votes = votes_for(clusters, ensemble, problem.k)
+    scores = np.log(evidence + 0.003) + _VOTE_WEIGHT * np.log(votes + 0.01)
     membership, error_rate = settle(scores, problem.prior)
     return Partition(membership, evidence, error_rate, notices)
 

@@ -56,8 +56,9 @@ _DS_SSCE = replace(
 
 METHODS = {
     "ss-sbnc": Method(
-        "an ensemble of feature-projected members that learn their metric from the prior "
-        "knowledge, selected by information criteria and cut by a biased normalized cut",
+        "an ensemble of feature-projected members, which cluster a neighbour graph or learn a "
+        "metric from a pilot clustering and any prior knowledge, selected by information "
+        "criteria and cut by a biased normalized cut",
         members=default_members,
         select=select_refined,
         weigh=confidence_factors,

@@ -57,9 +57,7 @@ def prepare(cohort: Cohort, preparing: Preparing) -> Prepared:
     counted = totals is not None and scale.name in SEQUENCING and np.ptp(totals) > 0.01 * depth
     names = genes if len(chosen) == len(genes) else [genes[each] for each in chosen.tolist()]
     notices = tuple(ledger.notices)
-    return Prepared(
-        values, rows, names, scale.name != "as-is", notices, recipe, totals if counted else None
-    )
+    return Prepared(values, rows, names, notices, recipe, totals if counted else None)
 
 
 def _chosen_values(blocks: GeneBlocks, rows: Array, recipe: Recipe, sizes: Array | None) -> Array:

@@ -8,8 +8,12 @@ from tumordask.pipeline.tasks import Tasks
 from tumordask.values.arrays import Array, Arrays
 from tumordask.values.problem import Problem
 
-_LOGGED_VIEWS = (View(0, 0), View(0.5, 0.5), View(0, 1))
-_OTHER_VIEWS = (View(0, 0), View(0, 1))  # z-scores and ratios have no abundance to go back to
+_USUAL_VIEWS = (View(0, 0), View(0.5, 0.5), View(0, 1))
+_VIEWS = {
+    "as-is": (View(0, 0), View(0, 1)),  # z-scores and ratios have no abundance to go back to
+    # The noise of raw array intensities is additive, so logarithms magnify it near the floor.
+    "intensities": (View(0, 0.5), View(0.5, 0.25), View(1, 0.25)),
+}
 _MAX_ROWS = 2000  # the axes are learned from this many samples at most
 
 
@@ -21,7 +25,7 @@ def project_views(problem: Problem, tasks: Tasks) -> list[Projection]:
 
 
 def _decompose(problem: Problem, tasks: Tasks) -> list[Projection]:
-    views = _LOGGED_VIEWS if problem.logged else _OTHER_VIEWS
+    views = _VIEWS.get(problem.scale, _USUAL_VIEWS)
     rows = some_rows(len(problem.values), _MAX_ROWS, problem.rng("axes"))
     fitted = tasks.map("axes", _fit_axes, (problem.values[rows], problem.settings.seed), views)
     with tasks.timed("axes"):

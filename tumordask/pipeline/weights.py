@@ -8,8 +8,8 @@ from tumordask.values.prior import Prior
 from tumordask.values.problem import Problem
 
 
-def metric_share(prior: Prior, k: int) -> float:
-    """Return the share of the ensemble that learns a metric, which grows with what is known."""
+def informed_share(prior: Prior, k: int) -> float:
+    """Return the share of the members that the knowledge leads, which grows with its amount."""
     contrasts = (prior.labels >= 0).sum() - len(prior.classes) if len(prior.classes) > 1 else 0
     facts = (len(prior.pairs) + 5 * contrasts) / k
     return float(np.clip((facts - 2.5) / 5, 0, 1))
@@ -35,4 +35,4 @@ def _pair_fit(member: Member, prior: Prior) -> float:
     if member.evidence is not None:
         return member.pair_fit
     together = member.labels[prior.pairs[:, 0]] == member.labels[prior.pairs[:, 1]]
-    return float(np.where(together == prior.same, np.log(0.95), np.log(0.05)).mean())
+    return float(np.log(np.where(together == prior.same, 0.95, 0.05)).mean())

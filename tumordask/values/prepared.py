@@ -43,7 +43,11 @@ class Prepared:
     values: Array  # (n, m) float32, C order, not centred; may be the caller's own array
     rows: Array  # (n,) positions in the cohort, ascending
     genes: list[str]  # (m,)
-    logged: bool  # the values are log2 abundances (by us or as published), not z-scores or ratios
     notices: tuple[Notice, ...]
     recipe: Recipe
     library_sizes: Array | None = None  # (n,) total counts; None unless the values were counts
+
+    @property
+    def logged(self) -> bool:
+        """Whether the values are log2 abundances, and not z-scores or ratios."""
+        return self.recipe.scale.name != "as-is"

@@ -15,7 +15,7 @@ class Problem:
     """Prepared values to split into `k` clusters. It has no ids, so it can travel to workers."""
 
     values: Array  # (n, m) float32
-    logged: bool
+    scale: str  # the name of the scale on which the values were published
     k: int
     prior: Prior
     settings: Settings

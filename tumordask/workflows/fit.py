@@ -131,7 +131,7 @@ def _cluster(
 
 
 def _problem(prepared: Prepared, prior: Prior, settings: Settings, k: int) -> Problem:
-    return Problem(prepared.values, prepared.logged, k, prior, settings)
+    return Problem(prepared.values, prepared.recipe.scale.name, k, prior, settings)
 
 
 def _fewest_clusters(prior: Prior, settings: Settings, ids: list[str]) -> int:

@@ -30,7 +30,7 @@ class Labelled:
 
     name: str
     values: Array  # (n, m)
-    logged: bool
+    scale: str
     classes: Array  # (n,) in 0..k-1
     notices: tuple[Notice, ...]
 
@@ -117,4 +117,6 @@ def _labelled(name: str, cohort: Cohort, truth: Prior, preparing: Preparing) -> 
     unknown = Notice(f"Left out {counted((~known).sum(), 'sample')} without a class.", True)
     every = (*cohort.notices, *prepared.notices, *[unknown] * (not known.all()))
     warnings = tuple(Notice(f"{name}: {each.text}", True) for each in every if each.warning)
-    return Labelled(name, prepared.values[known], prepared.logged, truth.labels[known], warnings)
+    return Labelled(
+        name, prepared.values[known], prepared.recipe.scale.name, truth.labels[known], warnings
+    )

@@ -95,7 +95,7 @@ def _trial(shared: tuple[Labelled, Sequence[Entrant], Comparing], trial: tuple[i
     rows: dict[tuple[int, int], dict[str, float]] = {}
     for prior in (priors := [_usable(prior, method) for prior in priors]):
         if _counts(prior) not in rows:
-            labels, seconds = _timed_fit(method, Problem(values, cohort.logged, k, prior, settings))
+            labels, seconds = _timed_fit(method, Problem(values, cohort.scale, k, prior, settings))
             rows[_counts(prior)] = _scores(classes[scored], labels[scored]) | {"seconds": seconds}
     table = pd.DataFrame([rows[_counts(prior)] for prior in priors])
     counts = dict(zip(("pairs", "labels"), np.transpose(list(map(_counts, priors))), strict=True))
@@ -131,4 +131,4 @@ def _warm_up(name: str) -> None:
     values, classes = simulate_expression(24, 40, 2)
     settings, method = Settings(2, method=name, n_members=5), METHODS[name]
     for prior in draw_knowledge(classes, Comparing(amounts=(0, 1)), np.random.default_rng(0)):
-        run_method(method, Problem(values, True, 2, _usable(prior, method), settings), Tasks())
+        run_method(method, Problem(values, "log", 2, _usable(prior, method), settings), Tasks())
