@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 from scipy.stats import multivariate_normal, zscore
+from sklearn.cluster import KMeans
 from sklearn.linear_model import Ridge
+from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import NearestNeighbors
 
@@ -88,3 +90,27 @@ def test_as_many_labels_for_each_class_do_not_even_out_the_clusters(sizes):
     labels = np.where(within_class < 10, classes, -1)
     found = TumorClustering(len(sizes), n_members=20).fit(values, known_labels=labels).labels_
     assert np.mean(found == classes) > 0.97
+
+
+def hidden_groups(k, seed):
+    """Groups that differ by little, but exactly, under programmes that vary far more."""
+    rng = np.random.default_rng(seed)
+    classes = np.arange(60 * k) % k
+    shared = 2 * rng.normal(size=(len(classes), 4)) @ rng.normal(size=(4, 400))
+    return shared + rng.normal(size=(k, 400))[classes] + rng.normal(size=shared.shape), classes
+
+
+@pytest.mark.parametrize("k", [2, 4])
+@pytest.mark.parametrize("n_clusters", ["given", "auto"])
+def test_groups_with_wide_gaps_are_found_under_stronger_programmes(k, n_clusters):
+    values, classes = hidden_groups(k, seed=k)
+    assert adjusted_rand_score(classes, KMeans(k, random_state=0).fit_predict(values)) < 0.2
+    model = TumorClustering(k if n_clusters == "given" else "auto", n_members=20, random_state=0)
+    assert adjusted_rand_score(classes, model.fit(values).labels_) > 0.95
+
+
+def test_groups_with_wide_gaps_take_the_names_of_their_labelled_samples():
+    values, classes = hidden_groups(4, seed=0)
+    labels = np.where(np.arange(len(classes)) < 4, classes, -1)
+    found = TumorClustering(4, n_members=20, random_state=0).fit(values, known_labels=labels)
+    assert np.mean(found.labels_ == classes) > 0.98

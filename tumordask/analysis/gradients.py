@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tumordask.analysis.spaces import principal_scores
 from tumordask.kernels.gaps import dip_depth, left_out_positions
 from tumordask.kernels.projection import Projection
 from tumordask.kernels.soft_kmeans import closeness, one_hot, weighted_means
@@ -15,7 +14,7 @@ _FILLED = 0.5  # the density midway, over that at the centres, at which there is
 
 def find_gradients(views: list[Projection], labels: Array, rng: np.random.Generator) -> Array:
     """Return the (g, 2) pairs of clusters between which no view of the values shows a dip."""
-    spaces = [principal_scores(view) for view in views]
+    spaces = [view.scores for view in views]
     order = rng.permutation(len(labels))
     found = []
     for first, second in _neighbours(spaces[0], labels):

@@ -4,26 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tumordask.analysis.spaces import principal_scores
-from tumordask.kernels.mixture import fit_mixtures
-from tumordask.kernels.neighbours import nearest
+from tumordask.kernels.mixture import bic_penalty, fit_mixtures
 from tumordask.kernels.soft_kmeans import soft_kmeans, unit_columns
 from tumordask.kernels.structure import (
     neighbour_spectrum,
     silhouettes,
     structureless_like,
-    without_outliers,
 )
 from tumordask.pipeline.picking import some_rows
 from tumordask.pipeline.tasks import Tasks
 from tumordask.pipeline.views import project_views
+from tumordask.pipeline.wide_gaps import WIDE, Core
 from tumordask.values.arrays import Array, Arrays
 from tumordask.values.prior import Prior
 from tumordask.values.problem import Problem
 
-FEWEST_SAMPLES = 12
 _SILHOUETTE_ROWS, _REPEATS, _NULLS = 300, 4, 16
-_WIDE = 6.0  # standard deviations between the two closest clusters of a mixture
 _STRONG = 1.5  # a cluster's gain in log-likelihood, in units of its BIC penalty
 
 
@@ -41,19 +37,13 @@ class Groups:
 def find_groups(problem: Problem, tasks: Tasks) -> Groups:
     """Look for groups in a sample of the cohort, and place every other sample by its nearest."""
     n, most = len(problem.values), problem.settings.max_clusters
-    scores = principal_scores(project_views(problem, tasks)[0])
-    size = max(int(np.clip(n // 10, 500, 1500)), 10 * most)
-    rows = np.arange(n)[some_rows(n, size, problem.rng("groups"))]
-    kept, core = np.arange(n), scores[:0]
-    if n >= FEWEST_SAMPLES:
-        kept, core = without_outliers(scores[:, rows], min(max(15, most + 5), n // 3))
-    if not len(core):
+    core = Core.of(project_views(problem, tasks)[0], most, problem.rng("groups"))
+    if not len(core.scores):
         reason = "there are too few distinct samples to look for groups"
         return Groups(1, reason, {"mixture score": np.zeros(1)}, np.zeros(n, int), [])
-    shared = (core, min(most, len(kept) // 4), problem.settings.seed)
+    shared = (core.scores, min(most, len(core.rows) // 4), problem.settings.seed)
     found = tasks.map("choice of k", _measure, shared, list(_MEASURES))
-    closest = nearest(scores.T, np.ascontiguousarray(scores.T[rows[kept]]), 1)[0][:, 0]
-    return _decide({name: each[name] for each in found for name in each}, closest)
+    return _decide({name: each[name] for each in found for name in each}, core.closest())
 
 
 def _decide(found: Arrays, closest: Array) -> Groups:
@@ -62,7 +52,7 @@ def _decide(found: Arrays, closest: Array) -> Groups:
         "mixture score": found["fit"] - np.arange(len(found["fit"])),
         "silhouette above structureless data": np.r_[np.nan, found["excess"]],
     }
-    distinct = [labels[closest] for labels in found["mixture"][found["width"] >= _WIDE]]
+    distinct = [labels[closest] for labels in found["mixture"][found["width"] >= WIDE]]
 
     def answer(labels: Array, k: int, decisive: str, reason: str) -> Groups:
         return Groups(k, reason, {decisive: evidence[decisive], **evidence}, labels, distinct)
@@ -91,7 +81,7 @@ def _complete_mixture(found: Arrays) -> int:
     sharpness = gains[last] / max(gains[last + 1 :].max(initial=0), 0.5)
     # The more clearly the graph favours another k, the more abruptly the gains must end.
     needed = 2 * max(1, found["gap"].max() / found["gap"][last]) ** 2
-    return last + 2 if found["width"][last] >= _WIDE and sharpness >= min(needed, 6) else 0
+    return last + 2 if found["width"][last] >= WIDE and sharpness >= min(needed, 6) else 0
 
 
 def _measure(shared: tuple[Array, int, int], name: str) -> Arrays:
@@ -120,17 +110,12 @@ def _of_graph(scores: Array, most: int, rng: np.random.Generator) -> Arrays:
 
 
 def _of_mixtures(scores: Array, most: int, rng: np.random.Generator) -> Arrays:
-    """Score the best mixture of each k whose clusters are all more than a few stray samples."""
-    r, n = scores.shape
-    penalty = (r + 1) / 2 * np.log(n)  # BIC's, for one more cluster
-    fit, width, labels = [0.0], [], []
-    for k, fits in enumerate(fit_mixtures(scores, most, rng), 2):
-        sizeable = fits.members.sum(axis=2).min(axis=1) >= max(4, n / 50 if k > 2 else n / 25)
-        best = np.where(sizeable, fits.likelihood, -np.inf).argmax()
-        fit.append(fits.likelihood[best] / penalty if sizeable[best] else np.nan)
-        width.append(np.sqrt(fits.distances[best].min()) if sizeable[best] else 0)
-        labels.append(fits.members[best].argmax(axis=0))
-    return {"fit": np.array(fit), "width": np.array(width), "mixture": np.array(labels)}
+    best = [fits.best() for fits in fit_mixtures(scores, most, rng)]
+    return {
+        "fit": np.array([0, *(each.likelihood for each in best)]) / bic_penalty(scores),
+        "width": np.array([each.width for each in best]),
+        "mixture": np.array([each.labels for each in best]),
+    }
 
 
 _MEASURES = {"mixtures": _of_mixtures, "silhouettes": _against_noise, "graph": _of_graph}

@@ -10,14 +10,9 @@ from tumordask.pipeline.picking import random_half
 from tumordask.values.arrays import Array
 
 
-def principal_scores(view: Projection) -> Array:
-    """Return the (r, n) scores of a view, in no set order: its axes are principal already."""
-    return view.basis * np.linalg.norm(view.loadings, axis=1, keepdims=True)
-
-
 def restricted(view: Projection, rows: Array) -> Projection:
     """Return the view of some of the samples, centred and with principal axes of their own."""
-    scores = principal_scores(view)[:, rows]
+    scores = view.scores[:, rows]
     axes = view.loadings / (np.linalg.norm(view.loadings, axis=1, keepdims=True) + 1e-30)
     turn, lengths, basis = np.linalg.svd(scores - scores.mean(axis=1, keepdims=True), False)
     real = slice(max(len(rows) - 1, 1))

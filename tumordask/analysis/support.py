@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tumordask.analysis.spaces import principal_scores
 from tumordask.kernels.agreement import MAX_PAIRS, agreement_p, implied_pairs
 from tumordask.kernels.projection import Projection
 from tumordask.kernels.simulate import draw_pairs
@@ -41,7 +40,7 @@ def judge_support(views: list[Projection], prior: Prior, rng: np.random.Generato
 
 def _spaces(views: list[Projection]) -> list[Array]:
     """Return each view's (n, r) directions, and the first view's with its weak axes raised."""
-    scores = [principal_scores(view) for view in views]
+    scores = [view.scores for view in views]
     scores.append(scores[0] / (np.linalg.norm(scores[0], axis=1, keepdims=True) + 1e-20) ** 0.75)
     return [(unit := unit_columns(each)).T - unit.mean(axis=1) for each in scores]
 

@@ -56,7 +56,7 @@ def alternate(
             wrong = _ZERO
             for pair in range(len(pairs)):
                 wrong += chance_wrong(error_rate, holds[pair])
-            error_rate = np.float32(min(max(wrong / len(pairs), 0.005), 0.25))
+            error_rate = np.float32(min(max(float(wrong) / len(pairs), 0.005), 0.25))
     return error_rate
 
 

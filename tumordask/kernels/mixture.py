@@ -18,6 +18,15 @@ _RIDGES = np.geomspace(0.2, 0.01, 8).tolist()  # falling, so that early steps ca
 
 
 @dataclass(frozen=True, eq=False)
+class Mixture:
+    """One partition. If a cluster is only stray samples, its width is 0 and its likelihood NaN."""
+
+    labels: Array  # (n,)
+    likelihood: float
+    width: float  # standard deviations between the two closest clusters
+
+
+@dataclass(frozen=True, eq=False)
 class Mixtures:
     """Several partitions into k clusters, of points with mean zero and unit covariance."""
 
@@ -36,6 +45,16 @@ class Mixtures:
         shares = (sizes * np.log(sizes / n)).sum(axis=(1, 2))
         return cls(members, distances, shares - n / 2 * np.linalg.slogdet(within)[1])
 
+    def best(self) -> Mixture:
+        """Return the likeliest partition whose clusters are all more than a few stray samples."""
+        _, k, n = self.members.shape
+        sizeable = self.members.sum(axis=2).min(axis=1) >= max(4, n / 50 if k > 2 else n / 25)
+        fit = np.where(sizeable, self.likelihood, -np.inf).argmax()
+        labels = self.members[fit].argmax(axis=0)
+        if not sizeable[fit]:
+            return Mixture(labels, np.nan, 0)
+        return Mixture(labels, self.likelihood[fit], np.sqrt(self.distances[fit].min()))
+
     def merged(self, count: int) -> Array:
         """Return the `count` best partitions, each with its two closest clusters joined."""
         joined = []
@@ -49,8 +68,22 @@ class Mixtures:
         return np.stack(joined)
 
 
-def fit_mixtures(scores: Array, most: int, rng: np.random.Generator) -> list[Mixtures]:
-    """Return fits for k = 2..`most` to (r, n) principal scores.
+def bic_penalty(scores: Array) -> float:
+    """Return what one more cluster must gain in log-likelihood."""
+    r, n = scores.shape
+    return (r + 1) / 2 * np.log(n)
+
+
+def mixture_from(scores: Array, belief: Array) -> Mixtures:
+    """Return the one fit that starts from a (k, n) `belief`."""
+    points = scores / scores.std(axis=1, keepdims=True)
+    return Mixtures.of(points, _improved(points, belief[None]))
+
+
+def fit_mixtures(
+    scores: Array, most: int, rng: np.random.Generator, fewest: int = 2
+) -> list[Mixtures]:
+    """Return fits for k = `fewest`..`most` to (r, n) principal scores.
 
     They start from spectral partitions, and from the best fits with one cluster more.
     """
@@ -61,7 +94,7 @@ def fit_mixtures(scores: Array, most: int, rng: np.random.Generator) -> list[Mix
     shapes[::2] = map(unit_columns, shapes[::2])
     embeddings = np.stack([graph_embedding(shape, most, 7, rng) for shape in shapes])
     fits: list[Mixtures] = []
-    for k in range(most, 1, -1):
+    for k in range(most, fewest - 1, -1):
         belief = soft_kmeans(unit_columns(embeddings[:, -k:]), k, Prior.empty(n), 100, rng)[0]
         if fits:
             belief = np.concatenate([belief, fits[-1].merged(len(shapes))])

@@ -38,6 +38,11 @@ class Projection:
     variance: Array  # (m,) of each gene in the view
     by_spread: Array  # (m,) the genes, from the most variable before they were evened out
 
+    @property
+    def scores(self) -> Array:
+        """The (r, n) principal scores, in no set order."""
+        return self.basis * np.linalg.norm(self.loadings, axis=1, keepdims=True)
+
     def components(self, genes: Array) -> tuple[Array, Array]:
         """Return the unit principal components (r, n) of `genes`, and their (r,) sums of squares.
 

@@ -10,9 +10,11 @@ from tumordask.kernels.neighbours import MAX_ANCHORS, graph_embedding
 from tumordask.kernels.projection import Projection, gene_components
 from tumordask.kernels.soft_kmeans import one_hot, soft_kmeans, unit_columns
 from tumordask.pipeline.cut import pilot_clusters
+from tumordask.pipeline.engine import equal_weights
 from tumordask.pipeline.picking import random_half
 from tumordask.pipeline.tasks import Tasks
 from tumordask.pipeline.weights import confidence_factors, informed_share
+from tumordask.pipeline.wide_gaps import overlooked_groups
 from tumordask.pipeline.workbench import Shortlist, Workbench
 from tumordask.values.arrays import Array, Arrays
 from tumordask.values.ensemble import Member, pack, unpack
@@ -42,13 +44,26 @@ def default_members(
     members = unpack(tasks.map("members", fit_batch, bench, first))
     if not n_guided:
         return members
-    # Genes that are picked against a pilot confirm it, unless there is knowledge to correct it.
-    second = _batches(n_guided, problem, informed="picked", other="refined")
     with tasks.timed("pilot"):
         pilot = pilot_clusters(members, problem, confidence_factors)
+        if (better := _better_pilot(pilot, bench)) is not None:
+            pilot, members, n_guided = better, [], total
+        # Genes picked against a pilot confirm it, unless there is knowledge to correct it.
+        second = _batches(n_guided, problem, informed="picked", other="refined")
         shortlist = Shortlist.of(problem, pilot) if second[0].kind == "picked" else None
     bench = replace(bench, pilot=pilot, shortlist=shortlist)
     return members + unpack(tasks.map("guided members", fit_batch, bench, second))
+
+
+def _better_pilot(pilot: Array, bench: Workbench) -> Array | None:
+    """Return groups that the graph members missed, numbered as the labelled classes are."""
+    problem = bench.problem
+    if informed_share(problem.prior, problem.k):
+        return None
+    groups = overlooked_groups(pilot, bench.views[0], problem)
+    if groups is None:
+        return None
+    return pilot_clusters([Member(one_hot(groups, problem.k))], problem, equal_weights)
 
 
 def _batches(total: int, problem: Problem, informed: str, other: str) -> list[Batch]:
