@@ -20,6 +20,7 @@ import pandas as pd
 from prediction import cohorts
 from simulations import knowledge
 from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
 
 from tumordask import TumorClustering, TumordaskWarning
 
@@ -59,6 +60,11 @@ def plain_kmeans(values, k, seed):
     return total
 
 
+def on_one_thread(timer, seed):
+    with threadpool_limits(1):
+        return timer(seed)
+
+
 def in_turn(timers, repeats):
     """Return each timer's median. They take turns, with a new seed each round; the first warms."""
     rounds = [{name: timer(seed) for name, timer in timers.items()} for seed in range(repeats + 1)]
@@ -66,13 +72,16 @@ def in_turn(timers, repeats):
 
 
 def yardstick(options):
+    """Compare with KMeans on all threads or on one, whichever is the faster."""
     rows = {}
     for _, name, values, classes in chosen(options, "su-2001", "scanb_pam50", "metabric_pam50"):
-        timers = {"KMeans": partial(plain_kmeans, prepared(values), classes.max() + 1)}
-        for setting in ("pairs", "labels", "none"):
-            timers[setting] = partial(our_fit, values, classes, setting)
-        took = in_turn(timers, options.repeats)
-        rows[name] = {"KMeans, s": took["KMeans"], **took.drop("KMeans") / took["KMeans"]}
+        kmeans = partial(plain_kmeans, prepared(values), classes.max() + 1)
+        theirs = {"KMeans, s": kmeans, "on one thread, s": partial(on_one_thread, kmeans)}
+        ours = {
+            each: partial(our_fit, values, classes, each) for each in ("pairs", "labels", "none")
+        }
+        took = in_turn(theirs | ours, options.repeats)
+        rows[name] = {**took[list(theirs)], **took[list(ours)] / took[list(theirs)].min()}
     return pd.DataFrame(rows).T
 
 
@@ -96,7 +105,8 @@ def peers(options):
         timers = {each: partial(our_fit, values, classes, each) for each in ("pairs", "none")}
         ours = in_turn(timers, options.repeats)
         for peer, timer in (("ConsensusClusterPlus", r_peer), ("consensusclustering", python_peer)):
-            theirs = timer(prepared(values), classes.max() + 1)
+            with threadpool_limits(1):  # KMeans is faster so, at these sizes
+                theirs = timer(prepared(values), classes.max() + 1)
             rows[name, peer] = {"peer, s": theirs, **(theirs / ours).add_suffix(", times faster")}
     return pd.DataFrame(rows).T
 

@@ -13,6 +13,7 @@ from tumordask.kernels.alternation import left_out_fit, leverages
 from tumordask.kernels.metric import Components, learn_metric
 from tumordask.kernels.neighbours import graph_embedding, nearest
 from tumordask.kernels.projection import View, fit_axes, gene_components, project
+from tumordask.kernels.ridge import label_scores
 from tumordask.kernels.simulate import simulate_expression
 from tumordask.values.prior import Prior
 
@@ -90,6 +91,17 @@ def test_as_many_labels_for_each_class_do_not_even_out_the_clusters(sizes):
     labels = np.where(within_class < 10, classes, -1)
     found = TumorClustering(len(sizes), n_members=20).fit(values, known_labels=labels).labels_
     assert np.mean(found == classes) > 0.97
+
+
+def test_label_scores_equal_ridge_regression_with_each_label_left_out():
+    values, classes = simulate_expression(60, 80, 3, seed=5)
+    taught, others = np.arange(20), np.arange(20, 60)
+    standardised, targets = zscore(values.astype(float)), np.eye(3)[classes[taught]]
+    peer = Ridge(standardised[taught].var(axis=0).sum())
+    left_out = cross_val_predict(peer, standardised[taught], targets, cv=LeaveOneOut())
+    predicted = peer.fit(standardised[taught], targets).predict(standardised[others])
+    found = label_scores(values, classes, taught, 3).T
+    np.testing.assert_allclose(found, np.vstack([left_out, predicted]), atol=1e-4)
 
 
 def hidden_groups(k, seed):

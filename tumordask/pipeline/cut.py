@@ -3,16 +3,21 @@
 import numpy as np
 
 from tumordask.kernels.ncut import biased_cut, plain_cut
+from tumordask.kernels.ridge import label_scores
 from tumordask.kernels.settle import settle
 from tumordask.kernels.soft_kmeans import one_hot
 from tumordask.kernels.spectrum import Spectrum, low_spectrum
 from tumordask.pipeline.engine import Ensemble, Partition, Weigh, combine
+from tumordask.pipeline.picking import some_rows
+from tumordask.pipeline.weights import labelled_share
 from tumordask.values.arrays import Array
 from tumordask.values.ensemble import Member
 from tumordask.values.notice import Notice
 from tumordask.values.problem import Problem
 
 _VOTE_WEIGHT = 0.3  # votes have seen the knowledge, so they count for less than left-out evidence
+_LABEL_WEIGHT = 3.5  # in nats, for a ridge score of 1; accuracy is flat from 2 to 5
+_MOST_LABELS = 500
 
 
 def pilot_clusters(members: list[Member], problem: Problem, weigh: Weigh) -> Array:
@@ -45,8 +50,18 @@ def cut_and_settle(ensemble: Ensemble, problem: Problem) -> Partition:
     evidence = _evidence(clusters, ensemble, problem.k)
     votes = votes_for(clusters, ensemble, problem.k)
     scores = np.log(evidence + 0.003) + _VOTE_WEIGHT * np.log(votes + 0.01)
+    if share := labelled_share(problem.prior, problem.k):
+        scores += _LABEL_WEIGHT * share * _by_labels_alone(problem)
     membership, error_rate = settle(scores, problem.prior)
     return Partition(membership, evidence, error_rate, notices)
+
+
+def _by_labels_alone(problem: Problem) -> Array:
+    """Give a second opinion. Members teach themselves, and can drift from the labels together."""
+    labels = problem.prior.labels
+    known = np.flatnonzero(labels >= 0)
+    taught = known[some_rows(len(known), _MOST_LABELS, problem.rng("labels"))]
+    return label_scores(problem.values, labels, taught, problem.k)
 
 
 def _evidence(clusters: Array, ensemble: Ensemble, k: int) -> Array:

@@ -10,9 +10,21 @@ from tumordask.values.problem import Problem
 
 def informed_share(prior: Prior, k: int) -> float:
     """Return the share of the members that the knowledge leads, which grows with its amount."""
+    return _share(len(prior.pairs) + _label_facts(prior), k)
+
+
+def labelled_share(prior: Prior, k: int) -> float:
+    """Return how far the labels alone can be relied on to tell all k classes apart, in 0..1."""
+    return _share(_label_facts(prior), k) if len(prior.classes) == k else 0
+
+
+def _label_facts(prior: Prior) -> int:
     contrasts = (prior.labels >= 0).sum() - len(prior.classes) if len(prior.classes) > 1 else 0
-    facts = (len(prior.pairs) + 5 * contrasts) / k
-    return float(np.clip((facts - 2.5) / 5, 0, 1))
+    return 5 * contrasts
+
+
+def _share(facts: int, k: int) -> float:
+    return float(np.clip((facts / k - 2.5) / 5, 0, 1))
 
 
 def confidence_factors(members: list[Member], problem: Problem) -> Array:
