@@ -1,6 +1,6 @@
 """How the time and the memory of a fit grow with the number of samples.
 
-python benchmarks/size.py [--repeats 3] [--parts time memory]
+python benchmarks/size.py [--repeats 3] [--parts memory time]
 
 Each cohort is simulated with 5 subtypes. Memory is the peak of a new process, the input included.
 """
@@ -52,7 +52,7 @@ def memory(options):
 
 
 def main():
-    parts = {"time": growth, "memory": memory}
+    parts = {"memory": memory, "time": growth}  # a new process starts at the peak of its parent
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
