@@ -290,3 +290,60 @@ def test_inspect(tmp_path, capsys):
     assert "Read 8 samples and 6 genes.\nGenes are rows" in capsys.readouterr().out
     assert main(["inspect", str(save(tmp_path / "empty.csv", ""))]) == 2
     assert capsys.readouterr().err.endswith("empty.csv: it is empty.\n")
+
+
+NUMBERED = [str(number) for number in range(1, len(SAMPLES) + 1)]
+
+
+@pytest.mark.parametrize("header", ["label,name", "cluster,id", "grp,id"])
+def test_numbered_classes_are_not_taken_for_numbered_samples(load, header):
+    inputs = load(NUMBERED, labels=[f"{header}\n1,5\n2,6\n"])
+    assert labels_of(inputs)[:6] == ["?", "?", "?", "?", "1", "2"]
+
+
+@pytest.mark.parametrize("heading", ["age", "nodes"])
+def test_a_table_is_not_joined_by_numbers_that_match_by_chance(load, heading):
+    with pytest.raises(InputError, match="No id in"):
+        load(NUMBERED, annotations=[f"sample,{heading}\nP1,3\nP2,4\nP3,4\n"])
+
+
+def test_ids_are_found_deep_in_a_table(load):
+    header = "project.project_id,cases.case_id,consent,disease,site,cases.submitter_id,age\n"
+    rows = [f"TCGA-X,u{n},yes,ductal,breast,TCGA-AB-000{n},5{n}\n" for n in (4, 3, 2, 1)]
+    inputs = load(TCGA, annotations=[header + "".join(rows)])
+    assert inputs.cohort.annotations["age"].tolist() == [51, 51, 52, 52, 53, 53, 54, 54]
+
+
+def test_geo_files_are_matched_by_their_accession(load):
+    inputs = load([f"GSM{n}_tumour" for n in NUMBERED], labels=["sample,label\nGSM3,a\nGSM1,b\n"])
+    assert labels_of(inputs)[:4] == ["b", "?", "a", "?"]
+
+
+def test_classes_of_plus_and_minus_one_draw_a_warning(load):
+    notices = load(NUMBERED, labels=["sample,label\n1,1\n2,-1\n3,1\n"]).cohort.notices
+    assert any(each.warning and "-1 was read as unknown" in each.text for each in notices)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3,4,ML,1\n5,6,CL,2\n",
+        "3,4,ML,sure\n5,6,CL,sure\n",
+        "x,y,relation,confidence\n3,4,ML,1\n5,6,CL,2\n",
+        ",a,b,relation\n0,3,4,ML\n1,5,6,CL\n",
+    ],
+)
+def test_numbered_samples_of_pairs_are_not_taken_for_row_numbers(load, text):
+    assert load(NUMBERED, constraints=[text]).prior.pairs.tolist() == [[2, 3], [4, 5]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("3,4,1,ML\n5,6,2,CL\n", "three columns of numbers"),
+        ("sample_a,sample_b,relation\n1,2,ML\n3,4,!=\n", "the relation '!='"),
+    ],
+)
+def test_doubtful_pairs_are_refused(load, text, cause):
+    with pytest.raises(InputError, match=cause):
+        load(NUMBERED, constraints=[text])

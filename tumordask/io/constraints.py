@@ -25,7 +25,7 @@ _CANNOT = (
 _RELATIONS = dict.fromkeys(_MUST, True) | dict.fromkeys(_CANNOT, False)
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True)
 _ANSWERS |= dict.fromkeys(("no", "n", "false", "0"), False)
-_UNDECIDED = ("", "unsure", "notsure", "skip", "dontknow")
+_UNDECIDED = ("unsure", "notsure", "skip", "dontknow")
 _RELATION_HEADINGS = ("relation", "relationship", "constraint", "answer")
 _QUESTION_HEADINGS = ("same", "sameclass", "samesubtype", "mustlink")
 _ID_HEADING = re.compile(r"(?:sample|id|patient|tumou?r|case)(?:id)?[ab12ij]|first|second|from|to")
@@ -44,7 +44,7 @@ class PairTable:
         if table.empty:
             raise InputError(f"{path.name} has a header, but no pairs.")
         relation = _relation_column(table, path)
-        first, second = _id_columns(table.drop(columns=relation), path)
+        first, second = _id_columns(table, relation, path)
         answers = [_answer(cell, relation, line, path) for line, cell in table[relation].items()]
         ids = table.loc[[answer is not None for answer in answers], [first, second]]
         if len(lines := ids.index[(ids == "").any(axis=1)]):
@@ -119,19 +119,38 @@ def _relation_column(table: pd.DataFrame, path: Path) -> str:
     )
 
 
-def _id_columns(table: pd.DataFrame, path: Path) -> list[str]:
-    named = [name for name in table if _ID_HEADING.fullmatch(folded(name))]
-    names = named if len(named) >= 2 else list(table)
-    if len(names) > 2 and is_numbering(table[names[0]]):
+def _id_columns(table: pd.DataFrame, relation: str, path: Path) -> list[str]:
+    others = [name for name in table if name != relation]
+    named = [name for name in others if _ID_HEADING.fullmatch(folded(name))]
+    names = named if len(named) >= 2 else others
+    if len(names) > 2 and _starts_with_row_numbers(table, names[:3], path):
         names = names[1:]
     if len(names) < 2:
         raise InputError(f"{path.name} needs two columns of samples, but has {len(names)}.")
     return names[:2]
 
 
+def _starts_with_row_numbers(table: pd.DataFrame, names: list[str], path: Path) -> bool:
+    """Tell row numbers from numbered samples, which may have a weight or a remark after them."""
+    first, second, third = (table[name] for name in names)
+    if not is_numbering(first):
+        return False
+    if not all(map(str.isdecimal, second)):
+        return True
+    if not all(map(str.isdecimal, third)):
+        return False
+    counts_rows = int(first.iloc[0]) < 2 and bool((np.diff(list(map(int, first))) == 1).all())
+    if counts_rows != (names == list(table)[:3]):
+        raise InputError(
+            f"{path.name} has three columns of numbers that could be the samples. "
+            "Head the right two sample_a and sample_b."
+        )
+    return counts_rows
+
+
 def _answer(cell: str, heading: str, line: object, path: Path) -> bool | None:
     word = folded(cell)
-    if word in _UNDECIDED or is_unknown(cell):
+    if word in _UNDECIDED or is_unknown(cell) or not cell.strip("?-–—. "):
         return None
     if word in _RELATIONS:
         return _RELATIONS[word]

@@ -53,6 +53,12 @@ def _file_stem(text: str) -> str:
     return found[1] if found else _loose(text)
 
 
+def _accession(text: str) -> str:
+    """GEO puts the accession before the submitter's name for a file: GSM12_tumour1."""
+    found = re.match(r"(gsm\d+)[-_. ]", _loose(text))
+    return found[1] if found else _loose(text)
+
+
 # R's changes are applied to one side at a time, so that "P1+" never meets "P1-" in "P1.".
 _R = "across R's dots and leading X"
 _REPAIRS: tuple[tuple[str, Callable[[str], str], Callable[[str], str]], ...] = (
@@ -63,6 +69,8 @@ _REPAIRS: tuple[tuple[str, Callable[[str], str], Callable[[str], str]], ...] = (
     (_R, _loose, _with_dots),
     ("as numbers, without leading zeros", _as_number, _as_number),
     ("by the name of the file", _file_stem, _file_stem),
+    ("by GEO accession", _accession, _loose),
+    ("by GEO accession", _loose, _accession),
 )
 
 

@@ -83,6 +83,9 @@ def _by_id(
     if blank := sum(as_label(cell) is None for cell in table[column]):
         text = f"Skipped {counted(blank, 'row')} of {name} with a blank or unknown label."
         notices.append(Notice(text, warning=blank == len(table)))
+    if {*labels} - {None} <= {"1", "+1"} and (table[column] == "-1").any():
+        text = f"In {name}, -1 was read as unknown. If it is the second class, rename it."
+        notices.append(Notice(text, warning=True))
     return labels
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tumordask.io.cells import folded
+from tumordask.io.cells import folded, is_text
 from tumordask.io.files import PARQUET, Lines, format_suffix, open_text
 from tumordask.io.formats.geo import is_series_matrix, read_samples
 from tumordask.io.headings import (
@@ -24,6 +24,7 @@ from tumordask.values.errors import InputError
 from tumordask.values.wording import listed, quoted
 
 _ID_COLUMNS = 4  # ids without a telling heading are looked for this far from the left
+_FAR_COLUMNS = 300  # and this far before a table is refused
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,16 +87,20 @@ def join_key(
         patient_key, patient_count = _id_column(table, patients)
         if patient_count:
             return patient_key, patients
-    if not count:
-        raise no_match(source, table[key].tolist(), samples)
-    return key, []
+    if count:
+        return key, []
+    if far := _far_id_column(table, samples):
+        return far, []
+    raise no_match(source, table[key].tolist(), samples)
 
 
 def _id_column(table: pd.DataFrame, ids: Sequence[str]) -> tuple[str, int]:
     """Return the column that matches the most of `ids`, and how many. A heading breaks ties."""
     names = list(table.columns)
     by_sample = [name for name in names if heads_samples(name)]
-    others = [*filter(heads_patients, names), *names[:_ID_COLUMNS], *{"description"} & {*names}]
+    near = [name for name in names[:_ID_COLUMNS] if _may_hold_ids(table[name], name == names[0])]
+    near.sort(key=lambda name: not heads_ids(name) or is_numbering(table[name]))
+    others = [*filter(heads_patients, names), *near, *{"description"} & {*names}]
     best = (by_sample or names)[0], 0
     for candidates in (by_sample, _beside_row_numbers(table, ids), others):
         for name in dict.fromkeys(candidates):
@@ -106,6 +111,26 @@ def _id_column(table: pd.DataFrame, ids: Sequence[str]) -> tuple[str, int]:
         if best[1]:
             break
     return best
+
+
+def _may_hold_ids(column: pd.Series, is_first: bool) -> bool:
+    """Rule out ages and numbered classes, which match numbered samples by chance."""
+    if any(map(is_text, column)):
+        return True
+    if describes_samples(name := str(column.name)):
+        return False
+    return is_first or heads_ids(name) or column[column != ""].is_unique
+
+
+def _far_id_column(table: pd.DataFrame, samples: list[str]) -> str | None:
+    """Find ids deep in a table, where GDC, SRA and ArrayExpress have them. Most must match."""
+    counts = {}
+    for name, column in table.iloc[:, _ID_COLUMNS:_FAR_COLUMNS].items():
+        cells = column.unique().tolist()
+        if any(map(is_text, cells[:20])) and 10 * len(cells) > min(len(table), len(samples)):
+            counts[str(name)] = _count_matches(samples, list(filter(is_text, cells)))
+    best = max(counts, key=counts.__getitem__, default=None)
+    return best if best and 2 * counts[best] > min(len(table), len(samples)) else None
 
 
 def _beside_row_numbers(table: pd.DataFrame, ids: Sequence[str]) -> list[str]:

@@ -79,6 +79,8 @@ def _with_known_columns(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _bad_column(given: str, known: dict[str, str]) -> InputError:
+    if re.fullmatch(r"column \d+", given):
+        return InputError("The manifest has a column without a name. Its header must name each.")
     close = [known[key] for key in get_close_matches(folded(given), known, n=1)]
     advice = f"Is it {close[0]!r}, which it may have once?" if close else "Use 'notes' for remarks."
     return InputError(

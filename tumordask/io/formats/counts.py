@@ -14,6 +14,7 @@ from tumordask.io.cells import folded
 from tumordask.io.formats.text import read_text
 from tumordask.io.limits import check_size
 from tumordask.io.matrix.grid import Grid
+from tumordask.io.matrix.measures import is_measure, usual_measure
 from tumordask.io.tables import read_table
 from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError
@@ -33,6 +34,7 @@ _COMPANIONS = re.compile(
     r"manifest|readme|licen[cs]e|annotation|samplesheet|metadata|clinical|labels|constraints"
     r"|sjouttab|isoformsresults"  # what STAR and RSEM write beside their counts of genes
 )
+_SALMON_FOLDERS = {"aux_info", "libParams"}
 _TOOL_ENDING = re.compile(r"[._-]?(htseq|rna_seq|ReadsPerGene|genes\.results|counts?\b).*")
 
 
@@ -47,10 +49,13 @@ def choose_value_column(grid: Grid, path: Path, wanted: str | None) -> Grid | No
     counts = next((name for name in _COUNT_COLUMNS if name in columns), None)
     if counts is None:
         return None
-    if (name := wanted or counts) not in columns:
+    return _only_column(grid, wanted or counts, path, _COUNT_COLUMNS[counts])
+
+
+def _only_column(grid: Grid, name: str, path: Path, tool: str) -> Grid:
+    if name not in (columns := grid.columns or []):
         raise InputError(f"it has no column {quoted(name)}, only {listed(columns, 10)}.")
-    values = grid.values[:, [columns.index(name)]]
-    chosen = Grid(values, grid.rows, [_stem(path)], gene_format=_COUNT_COLUMNS[counts])
+    chosen = Grid(grid.values[:, [columns.index(name)]], grid.rows, [_stem(path)], gene_format=tool)
     return chosen.noting(f"The values are those of the column {quoted(name)}.")
 
 
@@ -67,6 +72,7 @@ def read_count_folder(folder: Path, reading: Reading) -> Grid:
     grid = Grid(values, first.rows, _names(paths), gene_format=first.gene_format or "count")
     if sheet is not None:
         about = sheet.loc[[files.plain_name(path) for path in paths]]
+        _check_one_file_each(about)
         notes = {
             name: about[name].tolist() for name in about if not name.startswith(("File", "Data"))
         }
@@ -77,7 +83,20 @@ def read_count_folder(folder: Path, reading: Reading) -> Grid:
 def _may_hold_counts(path: Path, folder: Path) -> bool:
     hidden = any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
     known = files.format_suffix(path) in _SUFFIXES and not _COMPANIONS.search(folded(path.name))
-    return known and not hidden and path.is_file()
+    # Given a map of genes, Salmon writes their counts beside those of the transcripts.
+    by_transcript = path.name == "quant.sf" and path.with_name("quant.genes.sf").exists()
+    aside = hidden or by_transcript or path.parent.name in _SALMON_FOLDERS
+    return known and not aside and path.is_file()
+
+
+def _check_one_file_each(sheet: pd.DataFrame) -> None:
+    """GDC has a file for each aliquot, and some samples were sequenced twice."""
+    if len(repeated := sheet["Sample ID"][sheet["Sample ID"].duplicated(keep=False)]):
+        raise InputError(
+            f"the sample sheet has several files for {listed(repeated.unique())}, such as "
+            f"{listed(repeated.index[repeated == repeated.iloc[0]])}. "
+            "Delete all but one row of each from the sheet, or give them different Sample IDs."
+        )
 
 
 def _sample_sheet(folder: Path, found: list[Path]) -> pd.DataFrame | None:
@@ -131,10 +150,14 @@ def _read_sample(path: Path, reading: Reading) -> Grid:
     with files.open_text(path) as text:
         grid = read_text(files.Lines(text), reading, [])
         grid = choose_value_column(grid, path, reading.layer) or grid
+        measures = list(filter(is_measure, grid.columns or []))
+        if grid.values.shape[1] > 1 and (reading.layer or len(measures) > 1):
+            grid = _only_column(grid, reading.layer or usual_measure(measures), path, "count")
         if grid.rows is None or grid.values.shape[1] != 1:
             raise InputError(
                 "each file of a folder must hold the genes of one sample, but this has "
-                f"{counted(grid.values.shape[1], 'column')} of values. To read one table, name it."
+                f"{counted(grid.values.shape[1], 'column')} of values. Choose one with --layer or, "
+                "to read one table, name it."
             )
         return grid
 

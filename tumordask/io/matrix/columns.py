@@ -21,6 +21,8 @@ from tumordask.values.errors import InputError
 from tumordask.values.wording import quoted
 
 Cells = Sequence[str]  # the first cells of a column
+# Text that Affymetrix and Firehose put beside each sample's values.
+_BESIDE_A_SAMPLE = re.compile(r".+[ ._](?:detection|(?:abs[ ._]?)?call|transcript_id)", re.I)
 _NO_VALUES = "it has no column of numbers."
 
 
@@ -67,6 +69,8 @@ def sort_columns(
 def _is_known(name: str, cells: Cells, named: Sequence[str]) -> bool:
     """Whether a name rules a column out. Numbers under "Batch" or "Case" may be a sample's."""
     if describes_genes(name) or heads_genes(name) or is_among(name, named):
+        return True
+    if _BESIDE_A_SAMPLE.fullmatch(name) and holds_text(cells):
         return True
     if describes_samples(name):
         return any(map(is_text, cells))

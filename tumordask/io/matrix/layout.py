@@ -15,6 +15,7 @@ from tumordask.io.matrix.columns import (
     holds_text,
     sort_columns,
 )
+from tumordask.io.matrix.measures import is_measure
 from tumordask.values.errors import InputError
 from tumordask.values.wording import counted, quoted
 
@@ -62,11 +63,21 @@ def find_layout(lines: Lines, named: Sequence[str] = (), samples: Sequence[str] 
     below = [row for at, row in rows.items() if at >= start and len(row) == width]
     if not below:
         raise InputError("it has a header, but no values below it.")
+    above = [row for at, row in top.items() if at < start - 1 and not is_comment(row)]
+    if header and len(below) > 1 and _names_measures(header, rows.get(start, [])):
+        header = [header[0], *map(" ".join, zip(header[1:], below.pop(0)[1:], strict=True))]
+        start += 1
     lines.put_back(head[start:])
     names = header and [name.strip() for name in header]
     columns = list(zip(*(_mostly_numbers(below, numeric) or below), strict=True))
-    above = [row for at, row in top.items() if at < start - 1 and not is_comment(row)]
     return Layout(separator, width, header, *sort_columns(names, columns, text, named), above)
+
+
+def _names_measures(header: Row, row: Row) -> bool:
+    """Whether a second header says what each of a sample's columns holds, as Firehose's does."""
+    if len(row) != len(header) or 2 * len(set(header[1:])) > len(header):
+        return False
+    return sum(map(is_measure, set(row[1:]))) > 1
 
 
 def _head(lines: Lines) -> list[str]:

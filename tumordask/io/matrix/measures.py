@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from tumordask.io.cells import folded
@@ -10,11 +11,35 @@ from tumordask.values.errors import InputError
 from tumordask.values.wording import listed, quoted
 
 _COUNT = r"(?:(?:raw|read|expected|norm|normali[sz]ed)[ ._]?)?counts?"
-_MEASURE = f"{_COUNT}|[fr]pkm|[tc]pm|abundance|length"
+_LEVEL = (
+    r"(?:log2?[ ._]?)?(?:[fr]pkm|[tc]pm|rpm)|abundance|raw|norm|normali[sz]ed|vst|rlog|tmm|log2"
+    r"|scaled[ ._]estimate|median[ ._]length[ ._]normalized|(?:avg[ ._])?signal"
+    r"|reads_per_million_mirna_mapped"
+)
+# These come with the levels, from RSEM, GenomeStudio and Cuffdiff, but are none themselves.
+_SIDE = (
+    r"length|(?:bead|array)[ ._]std(?:err|ev)|avg[ ._]nbeads|narrays|(?:min|max)[ ._]signal"
+    r"|conf[ ._](?:lo|hi)"
+)
+_MEASURE = f"{_COUNT}|{_LEVEL}|{_SIDE}"
 _NAMINGS = (
-    re.compile(rf"(?P<sample>.+?)[ ._:-]+(?P<measure>{_MEASURE})", re.IGNORECASE),
+    re.compile(rf"(?P<sample>.+?)[ ._:|(\[-]+(?P<measure>{_MEASURE})[)\]]?", re.IGNORECASE),
     re.compile(rf"(?P<measure>{_MEASURE})[ ._:-]+(?P<sample>.+)", re.IGNORECASE),
 )
+
+
+def is_measure(name: str) -> bool:
+    return re.fullmatch(_MEASURE, name.strip(), re.IGNORECASE) is not None
+
+
+def usual_measure(names: Iterable[str]) -> str:
+    """Return the raw counts if they are among `names`, or else the first level of expression."""
+
+    def rank(name: str) -> tuple[bool, bool, bool]:
+        is_side = re.fullmatch(_SIDE.replace("[ ._]", ""), word := folded(name)) is not None
+        return is_side, "norm" in word, "count" not in word and word != "raw"
+
+    return min(names, key=rank)
 
 
 def with_one_measure(grid: Grid, wanted: str | None) -> Grid:
@@ -33,8 +58,7 @@ def with_one_measure(grid: Grid, wanted: str | None) -> Grid:
 
 
 def _reduced(grid: Grid, measures: dict[str, dict[str, int]], wanted: str | None) -> Grid:
-    usual = min(measures, key=lambda name: (name == "length", "norm" in name, "count" not in name))
-    if (name := folded(wanted or usual)) not in measures:
+    if (name := folded(wanted or usual_measure(measures))) not in measures:
         raise InputError(f"it has no measure {quoted(name)}, only {listed(measures)}.")
     names, kept = grid.columns or [], measures[name]
     paired = {at for places in measures.values() for at in places.values()}
