@@ -347,3 +347,13 @@ def test_numbered_samples_of_pairs_are_not_taken_for_row_numbers(load, text):
 def test_doubtful_pairs_are_refused(load, text, cause):
     with pytest.raises(InputError, match=cause):
         load(NUMBERED, constraints=[text])
+
+
+def test_ids_that_start_with_a_hash_are_no_comments(load):
+    inputs = load([f"#{n}" for n in NUMBERED[:-1]] + ["S"], labels=["#1,a\n#2,b\nS,a\n"])
+    assert labels_of(inputs) == ["a", "b", *"?" * (len(SAMPLES) - 3), "a"]
+
+
+def test_words_for_unknown_may_have_underscores(load):
+    inputs = load(NUMBERED, labels=["sample,label\n1,not_reported\n2,Not_Assigned\n3,Lum_A\n"])
+    assert labels_of(inputs)[:3] == ["?", "?", "Lum_A"]

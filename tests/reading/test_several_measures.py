@@ -34,6 +34,7 @@ def assert_read(path, values, **options):
     [
         {"{} (TPM)": LEVELS, "{} (counts)": COUNTS},
         {"{}_norm": LEVELS, "{}_raw": COUNTS},
+        {"{}_TPM": LEVELS, "{}": COUNTS},
         {"vst.{}": LEVELS, "counts.{}": COUNTS},
         {"{}.BEAD_STDERR": LEVELS, "{}.AVG_Signal": COUNTS, "{}.Avg_NBEADS": COUNTS + 1},
         {"{}": COUNTS, "{}_Detection": CALLS, "{}_Detection p-value": LEVELS},
@@ -45,8 +46,9 @@ def test_one_column_of_each_sample_is_read(tmp_path, measures):
     assert_read(save(tmp_path / "x.csv", as_text([header, *rows])), COUNTS)
 
 
-def test_tissues_and_times_are_no_measures(tmp_path):
-    header, rows = table({"{}_norm": COUNTS, "{}_tum": COUNTS + 1, "{}_detection": COUNTS + 2})
+@pytest.mark.parametrize("tumour", ["{}_tum", "{}"])
+def test_tissues_and_times_are_no_measures(tmp_path, tumour):
+    header, rows = table({"{}_norm": COUNTS, tumour: COUNTS + 1, "{}_detection": COUNTS + 2})
     cohort = read_expression(save(tmp_path / "x.csv", as_text([header, *rows])))
     assert cohort.samples == header[1:]
 

@@ -18,6 +18,7 @@ _UNKNOWN = (_MISSING - {"none", "-"}) | {
     "not evaluated", "not known", "n.a.", "unlabeled", "unlabelled", "'--", "---",
     "[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]",
     "[pending]", "[not reported]", "not determined", "undetermined", "tbd",
+    "not assigned", "not collected", "not provided",
 }  # fmt: skip
 _NUMBER = re.compile(
     r"[-+−]?(?:(?:\d{1,3}(?:[ \xa0\u202f'’]\d{3})+[.,]?\d*|[.,]?\d[\d.,]*)"
@@ -34,7 +35,7 @@ def is_missing(text: str) -> bool:
 
 def is_unknown(value: object) -> bool:
     """Whether an annotation says "unknown": None, NaN, an empty cell or a word for it."""
-    return value is None or str(value).strip().casefold() in _UNKNOWN
+    return value is None or str(value).strip().casefold().replace("_", " ") in _UNKNOWN
 
 
 def is_number(text: str) -> bool:

@@ -17,6 +17,11 @@ from tumordask.values.errors import InputError
 from tumordask.values.wording import counted
 
 PARQUET = (".parquet", ".pq")
+_UNREAD = {
+    **dict.fromkeys((".rds", ".rdata", ".rda"), "In R, save the matrix with write.csv."),
+    **dict.fromkeys((".h5", ".loom"), "Read it with scanpy, and save it as .h5ad."),
+    ".cel": "Normalise the arrays first, as with RMA, or use the GEO series matrix.",
+}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, csv.Error)
 
 
@@ -117,6 +122,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     with reading(path), path.open("rb") as stream:
         if format_suffix(path) in (".tar", ".tgz"):
             raise InputError("it is an archive of several files. Unpack it first.")
+        if advice := _UNREAD.get(format_suffix(path)):
+            raise InputError(f"this format is not read. {advice}")
         yield io.BufferedReader(_Unpacked(stream, suffix)) if suffix in _UNPACKERS else stream
 
 

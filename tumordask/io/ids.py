@@ -120,9 +120,13 @@ def check_distinct(samples: Sequence[str]) -> None:
     if len(set(samples)) < len(samples):
         repeated = [name for name, count in Counter(samples).items() if count > 1]
         is_long = len(samples) > 10 * len(repeated) and len(repeated) == len(set(samples))
+        advice = (
+            " If those are classes, give each sample an id too."
+            " A table with one value a line must be pivoted to genes by samples."
+        )
         raise InputError(
             f"sample ids must be distinct, but these are repeated: {listed(repeated)}."
-            + " A table with one value a line must be pivoted to genes by samples." * is_long
+            + advice * is_long
         )
 
 

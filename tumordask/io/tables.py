@@ -11,7 +11,7 @@ from typing import IO
 import pandas as pd
 
 from tumordask.io.cells import as_text, escaped, folded, unescaped
-from tumordask.io.delimited import find_separator, is_blank, split, usual_width
+from tumordask.io.delimited import find_separator, is_blank, is_comment, split, usual_width
 from tumordask.io.files import PARQUET, Lines, format_suffix, reading
 from tumordask.io.limits import MAX_TABLE_CELLS, check_limit
 from tumordask.io.workbook import open_lines
@@ -99,7 +99,8 @@ def _rows_of(path: Path) -> Rows:
         from tumordask.io.formats.parquet import load_frame
 
         frame = load_frame(path)
-        frame = frame if isinstance(frame.index, pd.RangeIndex) else frame.reset_index()
+        is_unset = frame.index.name is None and frame.index.equals(pd.RangeIndex(len(frame)))
+        frame = frame if is_unset else frame.reset_index()
         cells = [frame.columns, *frame.astype(object).where(frame.notna(), "").to_numpy()]
         return {line: list(map(as_text, row)) for line, row in enumerate(cells, 1)}
     with open_lines(path) as (lines, _):
@@ -127,7 +128,7 @@ def _without_comments(rows: Rows) -> Rows:
     rows = {line: row for line, row in rows.items() if not re.match(r"#+\s", row[0])}
     # One marked row is a header, as in "#sample,label"; cBioPortal's four describe the columns.
     marked = list(takewhile(lambda line: rows[line][0].startswith("#"), rows))
-    if 1 < len(marked) < len(rows):
+    if 1 < len(marked) < len(rows) and is_comment(rows[marked[0]]):
         rows = {line: row for line, row in rows.items() if line > marked[-1]}
     if not rows:
         raise InputError("it is empty.")

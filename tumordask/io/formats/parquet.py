@@ -71,9 +71,14 @@ def _load(path: Path, most_cells: int | None = None) -> pa.Table:
 def _index_first(table: pa.Table) -> pa.Table:
     """Put the index of pandas, which is stored last, where a text table has its ids."""
     index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    for name in filter(lambda name: isinstance(name, str), index[::-1]):
-        column, heading = table[name], "" if name.startswith("__index_level_") else name
-        table = table.drop_columns(name).add_column(0, heading, column.cast(pa.string()))
+    for level in index[::-1]:
+        if isinstance(level, str):
+            column, heading = table[level], "" if level.startswith("__index_level_") else level
+            table = table.drop_columns(level).add_column(0, heading, column.cast(pa.string()))
+        elif level["name"] or level["start"]:  # evenly spaced ids are stored as just their range
+            ids = range(level["start"], level["stop"], level["step"])
+            if len(ids) == len(table):
+                table = table.add_column(0, level["name"] or "", pa.array(map(str, ids)))
     return table
 
 

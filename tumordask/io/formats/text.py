@@ -45,6 +45,7 @@ def read_grid(lines: Lines, layout: Layout, reading: Reading) -> Grid:
     ids = None if layout.id_column is None else body.others.pop(layout.id_column)
     _check_text_rows(body, ids or [], reading.named_annotations)
     beside = _columns_beside(body)
+    _check_same_order(layout, ids or [], beside)
     above = layout.above + [row.cells for row in body.text_rows]
     header = layout.header
     grid = Grid(
@@ -94,6 +95,21 @@ def _columns_beside(body: Body) -> dict[int, list[str]]:
                 f"column {column + 1} has no name and starts empty, but holds {quoted(number)}."
             )
     return beside
+
+
+def _check_same_order(layout: Layout, ids: list[str], beside: dict[int, list[str]]) -> None:
+    """Tables that were pasted side by side repeat their column of ids, and it must agree."""
+    heading = layout.id_of(layout.header).strip() if layout.header else ""
+    for column, cells in beside.items():
+        is_amid = layout.value_columns[0] < column < layout.value_columns[-1]
+        if not is_amid or layout.name_of(column) != heading:
+            continue
+        for first, other in zip(ids, cells, strict=True):
+            if first.strip() != other.strip():
+                raise InputError(
+                    f"column {column + 1} has {quoted(other)} in the row of {quoted(first)}. "
+                    "Tables that stand side by side must list their ids in the same order."
+                )
 
 
 def _rows_without_content(grid: Grid) -> list[int]:

@@ -26,6 +26,9 @@ _NAMINGS = (
     re.compile(rf"(?P<sample>.+?)[ ._:|(\[-]+(?P<measure>{_MEASURE})[)\]]?", re.IGNORECASE),
     re.compile(rf"(?P<measure>{_MEASURE})[ ._:-]+(?P<sample>.+)", re.IGNORECASE),
 )
+_BARE = "plain"  # the measure of a column that has only its sample's name
+
+Measures = dict[str, dict[str, int]]  # the column of each sample, by measure
 
 
 def is_measure(name: str) -> bool:
@@ -45,10 +48,11 @@ def usual_measure(names: Iterable[str]) -> str:
 def with_one_measure(grid: Grid, wanted: str | None) -> Grid:
     """Keep the counts, or the `wanted` measure, so that no sample is clustered twice."""
     for naming in _NAMINGS:
-        columns: dict[str, dict[str, int]] = defaultdict(dict)
+        columns: Measures = defaultdict(dict)
         for at, name in enumerate(grid.columns or []):
             if found := naming.fullmatch(name.strip()):
                 columns[folded(found["measure"])][found["sample"]] = at
+        columns = _with_bare_names(columns, grid.columns or [])
         # A lone "gene_length" is no measure of the samples.
         most = max(map(len, columns.values()), default=0)
         measures = {name: places for name, places in columns.items() if len(places) == most}
@@ -57,7 +61,16 @@ def with_one_measure(grid: Grid, wanted: str | None) -> Grid:
     return grid
 
 
-def _reduced(grid: Grid, measures: dict[str, dict[str, int]], wanted: str | None) -> Grid:
+def _with_bare_names(columns: Measures, names: list[str]) -> Measures:
+    """Take S1 beside S1_TPM for a measure too, if every sample has both."""
+    if set(columns) == {"norm"}:  # as likely the normal tissue beside the tumour S1
+        return columns
+    samples = max(columns.values(), key=len, default={})
+    bare = {name.strip(): at for at, name in enumerate(names) if name.strip() in samples}
+    return {_BARE: bare, **columns} if len(bare) == len(samples) > 1 else columns
+
+
+def _reduced(grid: Grid, measures: Measures, wanted: str | None) -> Grid:
     if (name := folded(wanted or usual_measure(measures))) not in measures:
         raise InputError(f"it has no measure {quoted(name)}, only {listed(measures)}.")
     names, kept = grid.columns or [], measures[name]

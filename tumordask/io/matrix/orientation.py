@@ -20,6 +20,7 @@ from tumordask.io.headings import (
 from tumordask.io.matrix.grid import Grid
 from tumordask.io.patients import tcga_barcode
 from tumordask.values.arrays import Array
+from tumordask.values.errors import InputError
 from tumordask.values.notice import Notice
 from tumordask.values.wording import listed, quoted
 
@@ -45,17 +46,22 @@ def decide_orientation(
     return genes_are_rows, Notice(text, warning=verdict is None)
 
 
-def _guess(values: Array) -> Verdict:
+def _columns_differ_as_genes(values: Array) -> bool:
     """Genes differ in level far more than samples do, unless they have been centred."""
     some = values[:: 1 + len(values) // 100, :: 1 + values.shape[1] // 100]
-    if min(some.shape) >= 5 and (some >= 0).any() and not (some < 0).any():
-        ranks = pd.DataFrame(pd.Series(some.ravel()).rank().to_numpy().reshape(some.shape))
-        total, of_columns, of_rows = ranks.stack().var(), ranks.mean().var(), ranks.T.mean().var()
-        if of_columns > 0.5 * total and of_rows < 0.1 * total:
-            return False, (
-                "since the columns differ in level as genes do, but no id confirms it. "
-                "If genes are rows, pass --orientation genes"
-            )
+    if min(some.shape) < 5 or not (some >= 0).any() or (some < 0).any():
+        return False
+    ranks = pd.DataFrame(pd.Series(some.ravel()).rank().to_numpy().reshape(some.shape))
+    total, of_columns, of_rows = ranks.stack().var(), ranks.mean().var(), ranks.T.mean().var()
+    return bool(of_columns > 0.5 * total and of_rows < 0.1 * total)
+
+
+def _guess(values: Array) -> Verdict:
+    if _columns_differ_as_genes(values):
+        return False, (
+            "since the columns differ in level as genes do, but no id confirms it. "
+            "If genes are rows, pass --orientation genes"
+        )
     return True, (
         "as is usual, but nothing in the file confirms it. If samples are rows, "
         "pass --orientation samples"
@@ -126,4 +132,10 @@ def _by_headings(grid: Grid, named: Sequence[str]) -> Iterator[Verdict]:
         *((True, name) for name in beside if describes_genes(name) or heads_genes(name)),
     ]
     for genes_are_rows, name in clues:
+        # Xena writes "sample" above its genes, meaning the header.
+        if not genes_are_rows and name == grid.corner and _columns_differ_as_genes(grid.values.T):
+            raise InputError(
+                f"its rows are headed {quoted(name)}, but differ in level as genes do. "
+                "Say what the rows are with --orientation genes or --orientation samples."
+            )
         yield genes_are_rows, f"judging by the heading {quoted(name)}"

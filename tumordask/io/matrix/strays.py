@@ -19,6 +19,10 @@ _LOOKED_AT = 500  # lines, and values of each line
 _FEWEST_VALUES = 6  # fewer are all whole, or all distinct, by chance
 _LARGEST_LOG = 32
 _WORDED = re.compile(r"[a-z]{4}|^[A-Z]?[a-z]+$|[A-Za-z]{4}[ _]|[ _][A-Za-z]{4}|%")
+_AVERAGE = "(?:mean|median|average|avg)"
+_STATISTIC = re.compile(
+    f"avg|sd|std|stddev|sem|cv|iqr|min|max|{_AVERAGE}[ ._].+|.+[ ._]{_AVERAGE}", re.IGNORECASE
+)
 # Ways of writing a name. The "orf" of C1orf43 is no sign of lower case.
 _STYLES = tuple(map(re.compile, (r"^(?!C\w+orf).*[a-z]", r"^[a-z]", r"[ _]")))
 
@@ -67,6 +71,10 @@ def descriptions_among(samples: list[str], values: Array, sure: Collection[str])
     peers = np.flatnonzero(in_series | (2 * in_series.sum() <= len(samples)))
     peers, columns = peers[_spread(len(peers))], _spread(values.shape[1])
 
+    # Where most names say "mean", the samples themselves are means of replicates.
+    statistics = {row for row, name in enumerate(samples) if _STATISTIC.fullmatch(name.strip())}
+    statistics = statistics if 2 * len(statistics) < len(samples) else set()
+
     @cache
     def profiles() -> "_Profiles":
         return _Profiles(values[np.ix_(peers, columns)])
@@ -74,7 +82,7 @@ def descriptions_among(samples: list[str], values: Array, sure: Collection[str])
     def is_stray(row: int) -> bool | None:
         if in_series[row] or samples[row].strip() in sure:
             return None
-        return profiles().exclude(values[row, columns], peers != row)
+        return row in statistics or profiles().exclude(values[row, columns], peers != row)
 
     return _at_the_ends(len(samples), min(len(samples) // 3, _MOST_AT_AN_END), is_stray)
 
