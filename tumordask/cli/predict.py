@@ -6,15 +6,17 @@ from contextlib import redirect_stdout
 from dataclasses import field, fields, make_dataclass, replace
 from pathlib import Path
 
-from tumordask.cli.shared import add_options, print_notices
+from tumordask.cli.shared import add_options, check_file_place, print_notices
 from tumordask.values.errors import InputError
 from tumordask.values.faults import reporting_faults
+from tumordask.values.notice import Notice
 from tumordask.values.options import from_text
 from tumordask.values.predicting import Predicting
 from tumordask.values.reading import Reading
 
 _LAYOUT = ("expression_columns", "orientation", "annotation_columns", "decimal", "layer")
 _HEADER = b"sample,cluster,probability,"
+_UNCALIBRATED = Notice("The probabilities take the run's calls as true, and are not calibrated.")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +53,7 @@ def execute(arguments: argparse.Namespace) -> int:
     prediction = predict(result, cohort, predicting)
     table = prediction_table(result, cohort.samples, prediction)
     with redirect_stdout(sys.stderr if output is None else sys.stdout):  # the table stands alone
-        print_notices((*cohort.notices, *prediction.notices))
+        print_notices((*cohort.notices, *prediction.notices, _UNCALIBRATED))
     if output is None:
         write_table(table, sys.stdout)
         return 0
@@ -63,8 +65,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _check_output(output: Path) -> None:
     """Refuse a place where the calls would be lost, or would replace something else."""
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"The output is {output}, but must be a file in a folder that exists.")
+    check_file_place(output)
     if output.is_file() and output.stat().st_size:
         with reporting_faults(output), output.open("rb") as stream:
             if stream.read(len(_HEADER)) != _HEADER:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from tumordask.values.errors import InputError
 from tumordask.values.notice import Notice
 from tumordask.values.options import options_of, switch
 
@@ -22,6 +23,11 @@ def add_options(parser: argparse.ArgumentParser, title: str, group: type) -> Non
         if each.parse is switch:
             shape = {"action": "store_const", "const": "yes"}
         section.add_argument(each.flag, dest=each.name, help=each.help.replace("%", "%%"), **shape)
+
+
+def check_file_place(path: Path) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"The output is {path}, but must be a file in a folder that exists.")
 
 
 def print_notices(notices: Iterable[Notice]) -> None:

@@ -5,6 +5,7 @@ import sys
 from io import StringIO
 from pathlib import Path
 
+from tumordask.cli.shared import check_file_place
 from tumordask.values.errors import InputError
 from tumordask.values.faults import reporting_faults
 from tumordask.values.wording import counted
@@ -49,8 +50,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _write_new(path: Path, content: bytes) -> None:
     """Never replace a file that differs: it may hold an expert's answers."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"The output is {path}, but must be a file in a folder that exists.")
+    check_file_place(path)
     with reporting_faults(path):
         if path.is_file() and path.read_bytes() not in (b"", content):
             raise InputError(f"{path} exists, and may hold answers. Choose another name.")

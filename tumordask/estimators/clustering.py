@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from os import PathLike
@@ -16,12 +15,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from tumordask.analysis import calls
 from tumordask.analysis.questions import suggest
+from tumordask.estimators.notices import warn
 from tumordask.io.memory import as_cohort
 from tumordask.io.store import load_result, read_header, store_at
 from tumordask.pipeline.knowledge import build_prior
 from tumordask.values.arrays import Array
-from tumordask.values.errors import TumordaskWarning
-from tumordask.values.notice import Notice
 from tumordask.values.predicting import Predicting
 from tumordask.values.preparing import Preparing
 from tumordask.values.result import Result
@@ -155,7 +153,7 @@ class TumorClustering(ClusterMixin, BaseEstimator):
         prior, notices = build_prior(cohort, must_link, cannot_link, known_labels)
         where = {"client": self.client, "store": self.store}
         result = fit_cohort(cohort.noting(*notices), prior, settings, preparing, **where)
-        _warn(result.notices, stacklevel=3)
+        warn(result.notices)
         return self._adopt(result)
 
     def predict(self, X: Any, **matching: Any) -> Array:
@@ -181,7 +179,7 @@ class TumorClustering(ClusterMixin, BaseEstimator):
         """Return each cluster's stability under resampling. It costs about another fit, once."""
         result = self._result()
         self._adopt(examine(result))
-        _warn(self.notices_[len(result.notices) :], stacklevel=3)
+        warn(self.notices_[len(result.notices) :])
         return calls.cluster_stability(self.result_)
 
     def suggest(self, count: int | None = None, kind: str = "pairs") -> pd.DataFrame:
@@ -201,7 +199,7 @@ class TumorClustering(ClusterMixin, BaseEstimator):
 
     def _prediction(self, X: Any, matching: Mapping[str, Any]) -> Prediction:
         prediction = predict(self._result(), as_cohort(X), Predicting(**matching))
-        _warn(prediction.notices, stacklevel=4)
+        warn(prediction.notices, stacklevel=4)
         return prediction
 
     def _seed(self) -> Any:
@@ -233,12 +231,6 @@ class TumorClustering(ClusterMixin, BaseEstimator):
         self.notices_ = result.notices
         self.n_features_in_ = len(result.prepared.recipe.columns)
         return self
-
-
-def _warn(notices: Sequence[Notice], stacklevel: int) -> None:
-    for notice in notices:
-        if notice.warning:
-            warnings.warn(notice.text, TumordaskWarning, stacklevel=stacklevel)
 
 
 def load(folder: str | PathLike[str]) -> TumorClustering:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from tumordask.estimators.notices import warn
 from tumordask.io.memory import as_cohort
 from tumordask.kernels.pckmeans import PairwiseKMeans
 from tumordask.pipeline.knowledge import build_prior
@@ -90,9 +90,7 @@ class PCKMeans(ClusterMixin, BaseEstimator):
         points = validate_data(self, X, dtype=_FLOATS, order="C")
         cohort = as_cohort(X if isinstance(X, pd.DataFrame) or hasattr(X, "samples") else points)
         prior, notices = build_prior(cohort, must_link, cannot_link, known_labels)
-        for notice in notices:
-            if notice.warning:
-                warnings.warn(notice.text, stacklevel=2)
+        warn(notices)
         self._check_parameters(len(points), len(prior.classes))
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         with one_blas_thread():

@@ -27,6 +27,9 @@ from tumordask.values.wording import counted, listed
 _DEFAULTS = Predicting()
 _OFFSET_SHARE = 0.1
 _ADVICE = "If the data comes from another platform or batch, standardise it with --reference."
+_ONE_CLUSTER = Notice(
+    "The run has one cluster and no subtypes, so a call only says that a sample is like the run's."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,8 @@ class Prediction:
     labels : ndarray of shape (n,)
         Each sample's cluster, or -1 where it is unlike any or has too few values.
     probabilities : ndarray of shape (n, k)
-        The chance of each cluster, supposing that the sample belongs to one. Rows sum to 1.
+        The chance of each cluster, supposing that the sample belongs to one and that the run's
+        calls are right. They are not calibrated. Rows sum to 1.
     notices : tuple of Notice
     """
 
@@ -61,6 +65,8 @@ def predict(result: Result, cohort: Cohort, predicting: Predicting = _DEFAULTS) 
     memberships = result.clustering.membership[own[own >= 0]].astype(float)
     probabilities[own >= 0] = memberships / memberships.sum(axis=1, keepdims=True)
     notices = (*platform.notices, *_notices(placed, caller, own >= 0, cohort.samples))
+    if len(result.cluster_names) == 1:
+        notices += (_ONE_CLUSTER,)
     return Prediction(labels, probabilities, notices)
 
 
