@@ -13,6 +13,11 @@ _SEX_GENES = {
     "XIST", "RPS4Y1", "DDX3Y", "KDM5D", "EIF1AY", "USP9Y", "UTY",
 }  # fmt: skip
 _LEADING_MARKERS = 5
+MEASURED_DEPTH = "total counts (measured)"
+_OF_TOTALS = (
+    " These totals are sums over the file's genes: if it was normalised, or holds only some genes, "
+    "they can reflect biology and not depth."
+)
 YES, UNCLEAR, NO, UNCHECKED = "yes", "unclear", "no strong link", "not checked"
 
 
@@ -63,7 +68,7 @@ def _check(role: str, rows: pd.DataFrame) -> Check:
     first, *others = followed.itertuples()
     also = f" Likewise by {', '.join(row.annotation for row in others[:5])}." if others else ""
     detail = f"By {first.annotation}, cluster {first.cluster} has {first.detail}.{also}"
-    return Check(role, YES, detail)
+    return Check(role, YES, detail + _OF_TOTALS * (first.annotation == MEASURED_DEPTH))
 
 
 def _sex_by_markers(markers: pd.DataFrame) -> Check | None:

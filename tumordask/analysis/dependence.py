@@ -36,14 +36,8 @@ def compare_groups(column: pd.Series, labels: Array) -> Dependence:
         test, p = "chi-square, by permutation", _permuted_p(table, expected)
     totals = table.sum(axis=0)
     apart = [_cramers_v(np.array([row, totals - row])) for row in table]
-    excess = table - expected
     row = max(range(len(table)), key=lambda row: (round(apart[row], 9), -table[row].sum()))
-    level = excess[row].argmax()
-    inside, size = table[row, level], table[row].sum()
-    rest = (totals[level] - inside) / (len(labels) - size)
-    detail = (
-        f"{inside / size:.0%} {quoted(column.cat.categories[level])}, against {rest:.0%} elsewhere"
-    )
+    detail = _contrast(table[row], totals - table[row], column.cat.categories)
     bound = bool(expected.min() < 5 and p < 1 / _MAX_DRAWS)
     return Dependence(
         test, float(p), _cramers_v(table), int(clusters[row]), apart[row], detail, bound
@@ -62,6 +56,17 @@ def compare_numbers(column: pd.Series, labels: Array) -> Dependence:
     detail = f"median {_plain(inside)}, against {_plain(rest)} elsewhere"
     effects = _eta(statistic, len(clusters), n), _eta(apart.max(), 2, n)
     return Dependence("Kruskal-Wallis", float(p), effects[0], cluster, effects[1], detail)
+
+
+def _contrast(inside: Array, outside: Array, levels: pd.Index) -> str:
+    """Quote the level that a cluster is richest in, or one that it lacks far more plainly.
+
+    A cluster spread over many rare levels has no telling excess, only a want of the common one.
+    """
+    inside, outside = inside / inside.sum(), outside / outside.sum()
+    excess = inside - outside
+    level = excess.argmin() if -excess.min() > 2 * excess.max() else excess.argmax()
+    return f"{inside[level]:.0%} {quoted(levels[level])}, against {outside[level]:.0%} elsewhere"
 
 
 def _chi_square(tables: Array, expected: Array) -> Array:

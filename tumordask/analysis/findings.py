@@ -13,7 +13,12 @@ from tumordask.analysis.annotations import Annotations, check_survival_options, 
 from tumordask.analysis.associations import association_table
 from tumordask.analysis.calls import overruled
 from tumordask.analysis.columns import holds_groups
-from tumordask.analysis.confounders import Check, check_confounders, confounding_notices
+from tumordask.analysis.confounders import (
+    MEASURED_DEPTH,
+    Check,
+    check_confounders,
+    confounding_notices,
+)
 from tumordask.analysis.markers import marker_table
 from tumordask.values.arrays import Array
 from tumordask.values.notice import Notice
@@ -22,8 +27,6 @@ from tumordask.values.result import Result
 
 if TYPE_CHECKING:
     from tumordask.analysis.survival import Comparison, Survival
-
-_DEPTH_COLUMN = "total counts (measured)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +55,7 @@ class Findings:
         result = self.result
         table = result.annotations.set_axis(result.samples).iloc[result.prepared.rows]
         if result.prepared.library_sizes is not None:
-            table = table.assign(**{_DEPTH_COLUMN: result.prepared.library_sizes})
+            table = table.assign(**{MEASURED_DEPTH: result.prepared.library_sizes})
         return understand(table, self.reporting)
 
     @cached_property

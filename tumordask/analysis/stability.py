@@ -15,7 +15,7 @@ from tumordask.values.arrays import Array, Arrays
 from tumordask.values.problem import Problem
 
 RESAMPLES, SHARE, MEMBERS = 8, 0.8, 12
-_MAX_ROWS = 1000
+MAX_ROWS = 1000
 
 
 def measure_stability(problem: Problem, labels: Array, tasks: Tasks) -> Array:
@@ -33,15 +33,15 @@ def measure_stability(problem: Problem, labels: Array, tasks: Tasks) -> Array:
 def _pool(problem: Problem, labels: Array) -> Array:
     """Return the samples to draw from. A large cohort keeps whole pairs, and every cluster."""
     n, prior, rng = len(labels), problem.prior, problem.rng("pool")
-    if n <= _MAX_ROWS:
+    if n <= MAX_ROWS:
         return np.arange(n)
     order = rng.permutation(n)
     each = [order[labels[order] == c][:10] for c in range(problem.k)]
-    labelled = order[prior.labels[order] >= 0][: _MAX_ROWS // 4]
-    paired = rng.permutation(prior.pairs)[: _MAX_ROWS // 2].ravel()
-    wanted = np.concatenate([*each, labelled, paired, order[:_MAX_ROWS]])
+    labelled = order[prior.labels[order] >= 0][: MAX_ROWS // 4]
+    paired = rng.permutation(prior.pairs)[: MAX_ROWS // 2].ravel()
+    wanted = np.concatenate([*each, labelled, paired, order[:MAX_ROWS]])
     first = np.sort(np.unique(wanted, return_index=True)[1])
-    return np.sort(wanted[first[:_MAX_ROWS]])
+    return np.sort(wanted[first[:MAX_ROWS]])
 
 
 def _subproblem(problem: Problem, views: list[Projection], rows: Array) -> Problem:

@@ -5,12 +5,15 @@ import numpy as np
 from tumordask.analysis.associations import SIGNIFICANT
 from tumordask.analysis.confounders import NO, UNCHECKED, UNCLEAR, YES
 from tumordask.analysis.findings import Findings
+from tumordask.pipeline.methods import METHODS
 from tumordask.report.phrases import confidence_word, joined, p_value, percent
-from tumordask.values.result import Result
+from tumordask.values.result import KChoice, Result
 from tumordask.values.trust import AMBIGUOUS, UNSTABLE
 from tumordask.values.wording import counted
 
 _NAMED_ANNOTATIONS = 4
+# Each sample pulls its cluster's mean towards itself, which decides where genes outnumber samples.
+_OF_ONE_SOLUTION = " With one solution, agreement is only nearness to a mean: noise can score high."
 _CONFOUNDING = {
     YES: "The clusters follow {}.",
     UNCLEAR: "Too few samples to rule out {}.",
@@ -26,8 +29,9 @@ _SUPPORT = {
 
 def headline(findings: Findings) -> str:
     samples, k = counted(int(findings.sizes.sum()), "sample"), np.count_nonzero(findings.sizes)
-    if k == 1 and findings.result.choice:
-        return f"No subtypes found in {samples}"
+    if k == 1 and (choice := findings.result.choice):
+        found = f"No subtypes found in {samples}"
+        return found if _was_searched(choice) else f"Too few to look for subtypes: {samples}"
     return f"{counted(int(k), 'cluster')} in {samples}"
 
 
@@ -46,10 +50,11 @@ def knowledge_used(result: Result) -> str:
 def verdicts(findings: Findings) -> dict[str, str]:
     """Return one answer to each of a reader's first questions that this run can answer."""
     answers = {"Number of clusters": _number(findings)}
+    method = METHODS[findings.result.settings.method]
     if findings.has_subtypes:
         answers |= {
             "Stability": _stability(findings),
-            "Calls": _calls(findings.result),
+            "Calls": _calls(findings.result) + _OF_ONE_SOLUTION * (not method.is_ensemble),
             "Confounders": _confounders(findings),
             "Survival": _survival(findings),
             "Annotations": _associations(findings),
@@ -62,15 +67,31 @@ def _number(findings: Findings) -> str:
     choice, prior = findings.result.choice, findings.result.prior
     if choice is None:
         return f"k = {len(findings.sizes)} was given, so whether subtypes exist was not tested."
+    most = choice.candidates.max()
+    if choice.k == 1 and not _was_searched(choice):
+        return "No split was tried, so this says nothing on whether subtypes exist."
     if choice.k == 1:
         return (
-            f"No split into 2 to {choice.candidates.max()} clusters had enough support. Subtypes "
-            "that are subtle, or rare for a cohort of this size, may still exist."
+            f"No split into 2{f' to {most}' * bool(most > 2)} clusters had enough support. "
+            "Subtypes that are subtle, or rare for a cohort of this size, may still exist."
         )
     if choice.k == len(prior.classes):
-        return f"k = {choice.k} is the number of labelled classes. No further group was found."
-    source = "expression and the prior knowledge" if findings.guided.any() else "expression"
-    return f"k = {choice.k} was chosen from {source}, among 1 to {choice.candidates.max()}."
+        further = "No further group was found" if choice.k < most else "No larger k was allowed"
+        return f"k = {choice.k} is the number of labelled classes. {further}."
+    source = "expression and the prior knowledge" if _bore_on_k(findings.result) else "expression"
+    return f"k = {choice.k} was chosen from {source}, among 1 to {most}."
+
+
+def _was_searched(choice: KChoice) -> bool:
+    """Whether any k above 1 was measured."""
+    return any(np.isfinite(values[1:]).any() for values in choice.evidence.values())
+
+
+def _bore_on_k(result: Result) -> bool:
+    """Soft pairs have no say in k unless expression supports them."""
+    supported = result.trust is not None and result.trust.support.verdict == "supported"
+    binding = result.prior.has_pairs and result.settings.constraints == "hard"
+    return result.prior.has_labels or supported or binding
 
 
 def _stability(findings: Findings) -> str:

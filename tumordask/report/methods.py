@@ -1,9 +1,10 @@
 """A methods paragraph for a paper, and the table of parameters, from what the run really did."""
 
 from tumordask.analysis.findings import Findings
+from tumordask.analysis.stability import MAX_ROWS, MEMBERS, RESAMPLES, SHARE
 from tumordask.pipeline.methods import METHODS
 from tumordask.report.conclusion import knowledge_used
-from tumordask.report.phrases import joined
+from tumordask.report.phrases import joined, p_value
 from tumordask.values.options import options_of
 from tumordask.values.prepared import SEQUENCING, UNLOGGED, Prepared
 from tumordask.values.result import Result
@@ -11,12 +12,23 @@ from tumordask.values.settings import Settings
 from tumordask.values.version import __version__
 from tumordask.values.wording import counted
 
+_RULES = {  # the rules of preparation that a reader needs in order to repeat it
+    "empty_samples": "Empty or nearly empty samples ({}) were left out.",
+    "constant_samples": "Samples with one value for every gene ({}) were left out.",
+    "excluded_genes": "Genes on a given list ({}) were excluded.",
+    "repeated_genes": "Genes with several rows ({}) were averaged.",
+    "listed_genes": "Only genes on a given list ({}) were eligible.",
+    "missing_genes": "Genes with too many missing values ({}) were left out.",
+    "constant_genes": "Constant genes ({}) were left out.",
+    "filled_values": "Missing values ({}) were replaced by the mean of their gene.",
+}
+
 
 def methods_paragraph(findings: Findings) -> str:
     result = findings.result
     sentences = [*_preparation(result.prepared), *_clustering(result)]
     if findings.has_subtypes:
-        sentences += _analyses(findings)
+        sentences += [*_checks(result), *_analyses(findings)]
     return " ".join(sentences)
 
 
@@ -40,28 +52,32 @@ def _preparation(prepared: Prepared) -> list[str]:
         )
     if scale.floor:
         steps.append(f"floored at {scale.floor:.3g}")
+    logarithm = f"log2(x{f' + {scale.pseudocount:.3g}' * bool(scale.pseudocount)})"
     if scale.name in UNLOGGED:
-        steps.append(
-            f"transformed as log2(x{f' + {scale.pseudocount:.3g}' * bool(scale.pseudocount)})"
-        )
+        steps.append(f"transformed as {logarithm}")
+    elif recipe.profile is not None:  # depth is removed from abundances, not from their logarithms
+        steps = ["unlogged", *steps, f"logged again as {logarithm}"]
     done = joined(steps) if steps else "used on the scale they came in"
-    kept = (
-        f"the {genes:,} most variable of" if "variable_genes" in recipe.counts else f"{genes:,} of"
-    )
-    kept = "all" if genes == len(recipe.columns) else kept
-    sentences = [
-        f"Expression values were {done}, and {kept} {len(recipe.columns):,} genes were kept."
+    sentences = [f"Expression values were {done}."]
+    sentences += [
+        text.format(f"{recipe.counts[rule]:,}")
+        for rule, text in _RULES.items()
+        if rule in recipe.counts
     ]
-    if filled := recipe.counts.get("filled_values"):
-        sentences.append(f"Missing values ({filled:,}) were replaced by the mean of their gene.")
-    return sentences
+    total = len(recipe.columns)
+    if genes == total:
+        return [*sentences, f"All {total:,} genes were kept."]
+    which = f"the {genes:,} most variable" if "variable_genes" in recipe.counts else f"{genes:,}"
+    return [*sentences, f"Of {total:,} genes, {which} were kept."]
 
 
 def _clustering(result: Result) -> list[str]:
     settings, k = result.settings, len(result.cluster_names)
     samples = counted(len(result.prepared.rows), "sample")
     knowledge = knowledge_used(result)
-    if result.choice and k == 1:  # then no method ran
+    if k == 1:  # then no method ran
+        if result.choice is None:
+            return [f"The {samples} were not clustered, since k was fixed at 1."]
         return [
             f"The {samples} were searched for subtypes with tumordask {__version__} (random seed "
             f"{settings.seed}; {knowledge or 'no prior knowledge'}), which gave",
@@ -91,6 +107,26 @@ def _parameters_in_words(settings: Settings) -> str:
         f"random seed {settings.seed}": True,
     }
     return "; ".join(text for text, applies in parts.items() if applies)
+
+
+def _checks(result: Result) -> list[str]:
+    """Describe what lies behind the report's verdicts on the knowledge and on stability."""
+    sentences = []
+    if result.trust and (support := result.trust.support).verdict != "untested":
+        verb = "supported" if support.verdict == "supported" else "did not support"
+        sentences.append(
+            f"Expression {verb} the prior knowledge (permutation test, {p_value(support.p)})."
+        )
+    if result.stability:
+        settings = result.settings
+        smaller = METHODS[settings.method].is_ensemble and settings.n_members > MEMBERS
+        pool = f"{MAX_ROWS:,} of " * (len(result.prepared.rows) > MAX_ROWS)
+        sentences.append(
+            "Stability was each cluster's mean Jaccard index with its best match in "
+            f"{RESAMPLES} reclusterings{f' with {MEMBERS} members' * smaller}, each on a random "
+            f"{SHARE:.0%} of {pool}the samples."
+        )
+    return sentences
 
 
 def _analyses(findings: Findings) -> list[str]:

@@ -22,6 +22,15 @@ def number(value: float) -> str:
     return f"{value:.{1 if abs(value) >= 10 else 2 if abs(value) >= 0.1 else 3}f}"
 
 
+def interval(value: float, lower: float, upper: float) -> str:
+    """Write "2.06 (1.85–2.30)". A ratio for each day or year is so near 1 that it needs more."""
+    texts = [number(each) for each in (value, lower, upper)]
+    if 0 < upper - lower < 0.03 and 0.9 < value < 1.1:
+        digits = 3 if upper - lower >= 0.003 else 4
+        texts = [f"{each:.{digits}f}" for each in (value, lower, upper)]
+    return "{} ({}–{})".format(*texts)
+
+
 def probability(value: float) -> str:
     if isnan(value):
         return "–"

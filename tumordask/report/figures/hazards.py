@@ -10,7 +10,7 @@ from tumordask.analysis.findings import Findings
 from tumordask.report.canvas import Canvas, short, styled
 from tumordask.report.figures.survival import write_title
 from tumordask.report.palette import INK, MUTED, look_of
-from tumordask.report.phrases import number
+from tumordask.report.phrases import interval
 
 _LEFT, _ROOM, _TOP, _ROW = 2.2, 6.8, 0.45, 0.2
 _MAX_RATIO = 100.0
@@ -58,4 +58,4 @@ def _interval(axes: Axes, row: Any, line: float, colour: str) -> str:
         return str(row.note)
     points = np.log([row.lower, row.hazard_ratio, row.upper])
     axes.plot(points, [line] * 3, "s-", markevery=[1], color=colour, markersize=5, linewidth=1.3)
-    return f"{number(row.hazard_ratio)} ({number(row.lower)}–{number(row.upper)})"
+    return interval(row.hazard_ratio, row.lower, row.upper)
