@@ -46,7 +46,9 @@ def variants():
     return {
         "the whole method": whole,
         "the paper's members": replace(whole, members=paper_members.on_picked_genes),
-        "no second round of members": replace(whole, members=partial(default.members, guided_share=0)),
+        "no second round of members": replace(
+            whole, members=partial(default.members, guided_share=0)
+        ),
         "no selection of solutions": replace(whole, select=keep_all),
         "no confidence factor": replace(whole, weigh=equal_weights),
         "no last message passing": replace(whole, finish=paper_cuts.by_biased_ncut),

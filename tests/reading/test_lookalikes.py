@@ -27,6 +27,8 @@ def test_entrez_ids_under_the_heading_sample_are_not_taken_for_samples(tmp_path)
         read(xena, tmp_path)
     assert read(xena, tmp_path, orientation="genes").samples == SAMPLES
     assert read(xena.T.rename_axis("sample"), tmp_path).samples == SAMPLES
+    centred = read(xena.sub(xena.mean(axis=1), axis=0), tmp_path)
+    assert any(each.warning and "--orientation genes" in each.text for each in centred.notices)
 
 
 def test_statistics_after_the_samples_are_left_out(tmp_path):

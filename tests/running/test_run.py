@@ -91,6 +91,12 @@ def test_bad_input_leaves_no_folder_and_spares_an_earlier_run(words, copy, capsy
     assert not (copy.parent / "new").exists()
 
 
+@pytest.mark.parametrize("flag", ["-k", "--members", "--markers", "--max-k"])
+def test_a_bad_option_is_named_as_it_was_typed(words, tmp_path, flag, capsys):
+    assert run_into(tmp_path, words, flag, 0) == 2
+    assert f" {flag.lstrip('-').replace('-', '_')} is 0" in only_error(capsys)
+
+
 def test_a_second_run_cannot_enter_the_folder(words, tmp_path, capsys):
     with folder.claim(tmp_path, Monitor()):
         assert run_into(tmp_path, words) == 2

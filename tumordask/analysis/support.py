@@ -51,6 +51,8 @@ def _denial(kind: str, count: int, p: float) -> str:
         f"better than after shuffling the samples (p = {p:.2g}). Clusters that follow the {kind}s "
         "may have been forced onto noise. Check that the sample ids match."
     )
+    if kind == "pair":
+        text += " Hard cases, such as `suggest` lists, often fail this test even when judged right."
     return text + f" With so few {kind}s, a weak link can be missed." * (count < _PLENTY[kind])
 
 

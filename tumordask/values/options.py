@@ -60,14 +60,20 @@ def options_of(group: Any) -> dict[str, Option]:
 
 def from_text(group: type[Group], texts: Mapping[str, Any], folder: Path = Path()) -> Group:
     """Build `group` from the text given for each option's name; files are relative to `folder`."""
-    parsed = {}
-    for field_name, each in options_of(group).items():
+    parsed, options = {}, options_of(group)
+    for field_name, each in options.items():
         given = texts.get(each.name) or ""
         if isinstance(given, str):
             given = given.split(";") if each.repeats else [given]
         if values := tuple(each.read(text.strip(), folder) for text in given if text.strip()):
             parsed[field_name] = values if each.repeats else values[0]
-    return group(**parsed)
+    try:
+        return group(**parsed)
+    except InputError as error:  # it begins with the name in Python, which the user did not type
+        name, _, rest = str(error).partition(" ")
+        if name not in options:
+            raise
+        raise InputError(f"{options[name].name} {rest}") from error
 
 
 def switch(text: str) -> bool:

@@ -43,7 +43,7 @@ def decide_orientation(
     genes_are_rows, reason = verdict or _guess(grid.values)
     rows, columns = ("Genes", "samples") if genes_are_rows else ("Samples", "genes")
     text = f"{rows} are rows and {columns} are columns, {reason}."
-    return genes_are_rows, Notice(text, warning=verdict is None)
+    return genes_are_rows, Notice(text, warning="--orientation" in reason)  # only guesses name it
 
 
 def _columns_differ_as_genes(values: Array) -> bool:
@@ -138,4 +138,7 @@ def _by_headings(grid: Grid, named: Sequence[str]) -> Iterator[Verdict]:
                 f"its rows are headed {quoted(name)}, but differ in level as genes do. "
                 "Say what the rows are with --orientation genes or --orientation samples."
             )
-        yield genes_are_rows, f"judging by the heading {quoted(name)}"
+        reason = f"judging by the heading {quoted(name)}"
+        if name == grid.corner == "sample" and (grid.values[:100] < 0).any():  # levels cannot tell
+            reason += ", which Xena also writes above genes. If so, pass --orientation genes"
+        yield genes_are_rows, reason
