@@ -1,12 +1,16 @@
 """The automatic k, and the names of the clusters."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from tests.trust.cases import fitted, gradient, labels_of, pairs_of, planted, warned
+from tumordask.analysis.choice import choose_k
 from tumordask.pipeline.methods import METHODS
 from tumordask.values.errors import InputError
+from tumordask.workflows import fit
 
 
 @pytest.mark.parametrize("k", range(1, 7))
@@ -117,3 +121,12 @@ def test_an_impossible_k_is_refused():
         fitted(values, n_clusters=31)
     with pytest.raises(InputError, match=r"k is 2.*3: 'A', 'B', 'C'"):
         fitted(values, labels_of(classes), n_clusters=2)
+
+
+def test_a_chosen_k_leaves_no_cluster_empty(monkeypatch):
+    values, classes = planted(3, 60)
+    known = pairs_of(classes, 600)
+    assert len(np.unique(fitted(values, known, n_clusters=6).clustering.labels)) < 6
+    monkeypatch.setattr(fit, "choose_k", lambda *given: replace(choose_k(*given), k=6))
+    result = fitted(values, known)
+    assert len(np.unique(result.clustering.labels)) == len(result.cluster_names) == result.choice.k

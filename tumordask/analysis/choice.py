@@ -1,5 +1,7 @@
 """The automatic choice of k, from expression and from the prior knowledge that it supports."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tumordask.analysis.folds import judge_candidates, squared_errors
@@ -9,7 +11,7 @@ from tumordask.pipeline.tasks import Tasks
 from tumordask.values.arrays import Array
 from tumordask.values.prior import Prior
 from tumordask.values.problem import Problem
-from tumordask.values.result import KChoice
+from tumordask.values.result import Clustering, KChoice
 from tumordask.values.wording import counted
 
 _FEWEST_OF_A_KIND = 3  # must-links alone favour one cluster, and cannot-links alone very many
@@ -37,6 +39,13 @@ def choose_k(problem: Problem, tasks: Tasks, supported: bool, fewest: int = 1) -
     k = min(k, most)
     padded = {name: np.r_[each, [np.nan] * most][:most] for name, each in evidence.items()}
     return KChoice(k, f"k = {k}: {reason}.", np.arange(1, most + 1), padded)
+
+
+def without_empty(choice: KChoice, clustering: Clustering, fewest: int) -> KChoice | None:
+    """Return a smaller choice, of at least `fewest`, if the fit left clusters without samples."""
+    k = max(len(np.unique(clustering.labels)), fewest)
+    rule = f"k = {k}: a fit with {choice.k}, which the evidence favours, filled no more clusters."
+    return replace(choice, k=k, rule=rule) if k < choice.k else None
 
 
 def _from_groups(groups: Groups, prior: Prior, supported: bool) -> tuple[int, str]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tumordask.analysis import verdicts
-from tumordask.analysis.choice import choose_k
+from tumordask.analysis.choice import choose_k, without_empty
 from tumordask.analysis.confidence import confidence_of, is_calibrated
 from tumordask.analysis.doubts import left_out_evidence, weigh_knowledge
 from tumordask.analysis.gradients import find_gradients
@@ -107,6 +107,9 @@ def _cluster(
         choice = choose_k(problem, tasks, supported, fewest)
         problem = replace(problem, k=choice.k)
     clustering = _run(problem, tasks, ids)
+    while choice and (fewer := without_empty(choice, clustering, max(fewest, len(prior.classes)))):
+        choice, problem = fewer, replace(problem, k=fewer.k)
+        clustering = _run(problem, tasks, ids)
     with tasks.timed("trust"):
         trust = _trust(clustering, problem, support, tasks)
     result = Result(
