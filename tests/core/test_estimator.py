@@ -62,7 +62,8 @@ def test_planted_subtypes_are_found_with_every_kind_of_knowledge(kind):
 
 @pytest.mark.parametrize("kind", ["pairs", "labels"])
 def test_knowledge_finds_subtypes_that_stronger_variation_hides(kind):
-    values, classes = simulate_expression(120, 1000, 4, effect=1.0, nuisance=1.2)
+    values, classes = simulate_expression(120, 1000, 4, effect=1.0)
+    values += np.random.default_rng(0).normal(0, 0.2, (4, 1000))[np.arange(120) % 4]  # batches
     unguided = nmi(classes, TumorClustering(4).fit(values).labels_)
     guided = nmi(classes, TumorClustering(4).fit(values, **KNOWLEDGE[kind](classes)).labels_)
     assert guided > max(0.9, unguided + 0.2)
@@ -104,7 +105,8 @@ def test_the_demo_says_it_is_simulated_and_shows_both_results(tmp_path, capsys):
     printed = capsys.readouterr().out
     without, guided = (float(part[:4]) for part in printed.split(": NMI ")[1:])
     assert "SIMULATED" in printed
-    assert guided > max(0.9, without)
+    assert guided > max(0.9, without + 0.2)
+    assert "follow batch" in (tmp_path / "no-pairs" / "report.html").read_text()
     assert (tmp_path / "with-pairs" / "report.html").exists()
 
 

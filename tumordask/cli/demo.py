@@ -22,7 +22,8 @@ def execute(arguments: argparse.Namespace) -> int:
 
     print(
         f"This cohort is SIMULATED: {demo.N_SAMPLES} tumours of {demo.N_SUBTYPES} planted subtypes "
-        f"and {demo.N_GENES:,} genes,\nwith stronger variation that has nothing to do with them.",
+        f"and {demo.N_GENES:,} genes,\nmeasured in {demo.N_BATCHES} batches "
+        "that differ more than the subtypes do.",
         flush=True,
     )
     with show_progress() as monitor:
