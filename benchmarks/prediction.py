@@ -4,6 +4,7 @@ python benchmarks/prediction.py COHORTS [--seeds 3] [--only NAME ...]
 """
 
 import argparse
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
-from tumordask import TumorClustering
+from tumordask import TumorClustering, TumordaskWarning
 from tumordask.io.memory import as_cohort
 from tumordask.io.public import fetch_cohort
 from tumordask.kernels.simulate import simulate_expression
@@ -118,6 +119,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", TumordaskWarning)
     rows = [
         {"suite": suite, "cohort": name, **measure(values, classes, seed)}
         for suite, name, values, classes in cohorts(arguments.folder, arguments.only)

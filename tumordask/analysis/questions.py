@@ -15,6 +15,7 @@ from tumordask.values.result import Result
 MAX_QUESTIONS = 100_000
 _SHORTLIST = 200  # of a cluster's samples, among which the partners are found
 _ANSWERED = 0.3  # what is left of a sample's doubt once it is must-linked or labelled
+_DOUBTS_A_SPOT_CHECK = 3
 
 
 def suggest(result: Result, count: int | None = None, kind: str = "pairs") -> pd.DataFrame:
@@ -86,17 +87,31 @@ def _pairs_to_judge(result: Result) -> Iterator[tuple[int, int]]:
 
     anchors = ((shortlists[a][0], shortlists[b][0]) for a, b in _neighbouring_clusters(result))
     yield from (pair for pair in anchors if is_open(*pair))
-    # A first question tries the runner-up: a must-link there corrects the run, and a cannot-link
-    # still confirms it. Asking about the own cluster lets a wrong partition confirm itself.
-    others = np.where(one_hot(labels, membership.shape[1]).T, -1, membership)
-    tried = np.where((sizes == 1) & (turns == 0) & ~known, others.argmax(axis=1), labels)
-    for sample in _most_doubtful_first(result, (sizes > 1) | known):
-        near = shortlists.get(tried[sample], best[:0])
+    for sample, cluster in _placings_to_try(result, turns, (sizes > 1) | known):
+        near = shortlists.get(cluster, best[:0])
         for partner in (*near[np.argsort(-merit[near], kind="stable")], *best[:_SHORTLIST]):
             if is_open(sample, partner):
                 merit[partner] -= 0.1
                 yield sample, partner
                 break
+
+
+def _placings_to_try(result: Result, turns: Array, answered: Array) -> Iterator[tuple[int, int]]:
+    """Yield each sample to ask about, and the cluster to hold it against.
+
+    A first question tries the runner-up: a must-link there corrects the run, and a cannot-link
+    still confirms it. Spot checks of any sample find the errors that the run is sure of.
+    """
+    labels, membership = result.clustering.labels, result.clustering.membership
+    others = np.where(one_hot(labels, membership.shape[1]).T, -1, membership)
+    fresh = (turns == 0) & ~answered
+    spots = np.random.default_rng([result.settings.seed, turns.sum()]).permutation(len(labels))
+    unasked = (spot for spot in spots if fresh[spot])
+    for count, sample in enumerate(_most_doubtful_first(result, answered), 1):
+        yield sample, others[sample].argmax() if fresh[sample] else labels[sample]
+        fresh[sample] = False
+        if count % _DOUBTS_A_SPOT_CHECK == 0:
+            yield from ((spot, labels[spot]) for spot in islice(unasked, 1))
 
 
 def _neighbouring_clusters(result: Result) -> Array:
