@@ -13,6 +13,7 @@ from tumordask.io.matrix import body
 ROWS = rows_of()
 CLEAN = as_text(ROWS)
 WIDTH = len(ROWS[0])
+NUMBERED = ["gene", *map(str, range(1001, 1009))]
 
 
 def with_numbers(spell):
@@ -59,6 +60,11 @@ VARIANTS = {
     "two levels from pandas": FRAME.set_index([list("AABBAABB"), SAMPLES])
     .T.rename_axis("gene")
     .to_csv(),
+    "two files joined": as_text([*ROWS[:3], ROWS[0], *ROWS[3:]]),
+    "two files joined, each with a byte-order mark": "".join(
+        "\ufeff" + part.to_csv() for part in (FRAME[:3], FRAME[3:])
+    ),
+    "two tables from R joined": as_text([SAMPLES, *ROWS[1:4], SAMPLES, *ROWS[4:]], "\t"),
     "transposed": FRAME.to_csv(),
     "transposed, with annotations": FRAME.assign(age=50, label=1, organ="lung").to_csv(),
 }
@@ -67,6 +73,11 @@ VARIANTS = {
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_variants_give_the_clean_result(variant, tmp_path):
     assert_holds(read_expression(save(tmp_path / "x.csv", VARIANTS[variant])))
+
+
+def test_a_repeated_header_of_numbers_is_no_gene(tmp_path):
+    path = save(tmp_path / "x.csv", as_text([NUMBERED, *ROWS[1:3], NUMBERED, *ROWS[3:]]))
+    assert_holds(read_expression(path), FRAME.set_axis(NUMBERED[1:]))
 
 
 def changed(row, column, cell):
@@ -90,7 +101,10 @@ FAULTS = {
     "sample number 8, after 'P07', has values, but no id": changed(0, 8, ""),
     "line 7, which starts with 'IDS', has 7 cells": as_text([*ROWS[:-1], ROWS[-1][:-2]]),
     "line 1 has 9 filled cells, but the lines below it have 17": "\n".join(map(",".join, COMMAS)),
-    r"'P01' \(line 4": as_text([*ROWS[:3], ROWS[0], *ROWS[3:]]),
+    r"'P08' \(line 4": as_text([*ROWS[:3], ["gene", *SAMPLES[::-1]], *ROWS[3:]]),
+    "second header starts with 'gene'": as_text(
+        [NUMBERED, *ROWS[1:3], ["gene", *NUMBERED[:0:-1]], *ROWS[3:]]
+    ),
     "'failed'.*column 'P01'": as_text([ROWS[0], *([r[0], "failed", *r[2:]] for r in ROWS[1:])]),
     "quotation mark is not closed": CLEAN.replace("ESR1", '"ESR1').replace("KRT5", 'KRT5"'),
     "'1,200' may be a decimal": "gene\tA\tB\nx\t1,200\t31\ny\t7\t2,500\n",

@@ -62,6 +62,11 @@ def read_grid(lines: Lines, layout: Layout, reading: Reading) -> Grid:
     grid = grid.without_rows(_rows_without_content(grid))
     if not len(grid.values):
         raise InputError("it has a header, but no values below it.")
+    if grid.corner.strip() and grid.corner in (grid.rows or []):
+        raise InputError(
+            f"a second header starts with {quoted(grid.corner)}, and differs from the first. "
+            "Tables that stand one below the other must have the same columns in the same order."
+        )
     return grid.noting("Numbers have decimal commas.") if _has_commas(body, grid) else grid
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from tumordask.io.cells import folded
 from tumordask.io.headings import describes_genes, describes_samples, heads_genes, is_summary
+from tumordask.io.matrix.codes import with_codes_missing
 from tumordask.io.matrix.grid import Grid
 from tumordask.io.matrix.orientation import decide_orientation
 from tumordask.io.matrix.strays import annotations_among, descriptions_among
@@ -19,7 +20,7 @@ from tumordask.values.wording import counted, listed, quoted
 
 def assemble(grid: Grid, reading: Reading, samples: list[str], genes: list[str]) -> Cohort:
     """`samples` and `genes` are ids that are known from elsewhere."""
-    named = reading.named_annotations
+    named, grid = reading.named_annotations, with_codes_missing(grid)
     genes_are_rows, stated = decide_orientation(grid, reading.orientation, samples, genes, named)
     by_gene = _without_summaries(grid if genes_are_rows else grid.transposed())
     by_gene = _with_numeric_annotations(by_gene, named)
@@ -29,6 +30,7 @@ def assemble(grid: Grid, reading: Reading, samples: list[str], genes: list[str])
         by_sample = _without_strays(by_sample, sure)
     by_sample = _with_every_gene_named(by_sample.transposed()).transposed()
     _check_named(by_sample, reading.annotation_columns)
+    by_sample = with_codes_missing(by_sample)  # again: ids or days may have hidden a code
     ids = _sample_ids(by_sample)
     cohort = make_cohort(
         np.ascontiguousarray(by_sample.values),

@@ -67,7 +67,9 @@ class Body:
 def read_body(lines: Lines, layout: Layout, decimal: str, named: tuple[str, ...]) -> Body:
     """Read to the end of the file. Rows that are `named` may mix text with numbers."""
     body = Body(layout, _notation(lines, layout, decimal), {c: [] for c in layout.other_columns})
-    for block in _blocks(lines):
+    headers = (layout.header_line, "\ufeff" + layout.header_line)
+    for given in _blocks(lines):
+        block = ["\n" if line in headers else line for line in given]  # line numbers still hold
         if not _parse_clean(block, body):
             _parse_by_cell(block, lines.number - len(block), body, named)
     return body

@@ -31,6 +31,7 @@ class Layout:
     id_column: int | None
     value_columns: list[int]
     above: list[Row] = field(default_factory=list)  # rows of annotations that were taken already
+    header_line: str = ""  # as it is written, since joined files repeat it
 
     @property
     def other_columns(self) -> list[int]:
@@ -63,6 +64,7 @@ def find_layout(lines: Lines, named: Sequence[str] = (), samples: Sequence[str] 
     below = [row for at, row in rows.items() if at >= start and len(row) == width]
     if not below:
         raise InputError("it has a header, but no values below it.")
+    header_line = head[start - 1] if header else ""
     above = [row for at, row in top.items() if at < start - 1 and not is_comment(row)]
     if header and len(below) > 1 and _names_measures(header, rows.get(start, [])):
         header = [header[0], *map(" ".join, zip(header[1:], below.pop(0)[1:], strict=True))]
@@ -70,7 +72,8 @@ def find_layout(lines: Lines, named: Sequence[str] = (), samples: Sequence[str] 
     lines.put_back(head[start:])
     names = header and [name.strip() for name in header]
     columns = list(zip(*(_mostly_numbers(below, numeric) or below), strict=True))
-    return Layout(separator, width, header, *sort_columns(names, columns, text, named), above)
+    id_column, value_columns = sort_columns(names, columns, text, named)
+    return Layout(separator, width, header, id_column, value_columns, above, header_line)
 
 
 def _names_measures(header: Row, row: Row) -> bool:
