@@ -5,7 +5,9 @@ annotation rows, notes and grouped thousands, or names the cell that is wrong.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -26,8 +28,9 @@ from tumordask.values.arrays import Array
 from tumordask.values.errors import InputError
 from tumordask.values.wording import counted, quoted
 
-_BLOCK_CHARACTERS = 2**22
+_BLOCK_CHARACTERS = 2**21
 _BLOCK_LINES = 200_000
+_BLOCKS_AHEAD = 4
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,14 @@ class TextRow:
     cells: Row
     position: int  # the number of rows of values above it
     refusal: InputError  # for the case that it is no annotation after all
+
+
+@dataclass(frozen=True)
+class _Block:
+    lines: list[str]
+    offset: int  # the number of lines above it
+    edges: list[str]
+    values: Future[Array | None]
 
 
 @dataclass
@@ -67,12 +78,27 @@ class Body:
 def read_body(lines: Lines, layout: Layout, decimal: str, named: tuple[str, ...]) -> Body:
     """Read to the end of the file. Rows that are `named` may mix text with numbers."""
     body = Body(layout, _notation(lines, layout, decimal), {c: [] for c in layout.other_columns})
-    headers = (layout.header_line, "\ufeff" + layout.header_line)
+    with ThreadPoolExecutor(2) as pool:
+        for block in _parsed_ahead(lines, body, pool):
+            if not _parse_clean(block, body):
+                _parse_by_cell(block.lines, block.offset, body, named)
+    return body
+
+
+def _parsed_ahead(lines: Lines, body: Body, pool: ThreadPoolExecutor) -> Iterator[_Block]:
+    """Arrow needs no interpreter, so it parses while the next lines are read and cut."""
+    layout, ahead = body.layout, deque[_Block]()
+    separator, headers = layout.separator, (layout.header_line, "\ufeff" + layout.header_line)
     for given in _blocks(lines):
         block = ["\n" if line in headers else line for line in given]  # line numbers still hold
-        if not _parse_clean(block, body):
-            _parse_by_cell(block, lines.number - len(block), body, named)
-    return body
+        edges, middles = _cut(block, layout)
+        # Arrow spends time on every column of every block, so it gets one value to a line.
+        column = "\n".join([*middles, ""]).encode().replace(separator.encode(), b"\n")
+        values = pool.submit(_parse_column, column, separator, body.notation.decimal)
+        ahead.append(_Block(block, lines.number - len(block), edges, values))
+        if len(ahead) > _BLOCKS_AHEAD:
+            yield ahead.popleft()
+    yield from ahead
 
 
 def _blocks(lines: Lines) -> Iterator[list[str]]:
@@ -94,18 +120,17 @@ def _notation(lines: Lines, layout: Layout, decimal: str) -> Notation:
     return find_notation([row[c] for row in rows for c in columns], layout.separator, decimal)
 
 
-def _parse_clean(block: list[str], body: Body) -> bool:
-    layout = body.layout
-    edges, middles = _cut(block, layout)
+def _parse_clean(block: _Block, body: Body) -> bool:
+    layout, edges = body.layout, block.edges
     beside = list(split(edges, layout.separator))
     if len(beside) != len(edges) or {*map(len, beside)} != {len(body.others) + 1}:
         return False
-    values = _parse_as_one_column(middles, layout.separator, body.notation.decimal)
-    if values is None or len(values) != len(middles) * len(layout.value_columns):
+    values = block.values.result()
+    if values is None or len(values) != len(edges) * len(layout.value_columns):
         return False
     for at, (column, cells) in enumerate(body.others.items()):
         cells += (row[at + (column > layout.value_columns[0])] for row in beside)
-    body.add(values.reshape(len(middles), -1))
+    body.add(values.reshape(len(edges), -1))
     return True
 
 
@@ -129,13 +154,11 @@ def _cut(block: list[str], layout: Layout) -> tuple[list[str], list[str]]:
     return edges, middles
 
 
-def _parse_as_one_column(rows: Sequence[str], separator: str, decimal: str) -> Array | None:
-    """Arrow spends time on every column of every block, so it gets one value to a line."""
-    text = "\n".join([*rows, ""]).encode().replace(separator.encode(), b"\n")
+def _parse_column(text: bytes, separator: str, decimal: str) -> Array | None:
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(text),
-            pyarrow.csv.ReadOptions(column_names=["value"]),
+            pyarrow.csv.ReadOptions(use_threads=False, column_names=["value"]),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types={"value": pa.float32()}, null_values=MISSING, decimal_point=decimal
