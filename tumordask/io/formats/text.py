@@ -9,7 +9,7 @@ from tumordask.io.delimited import is_blank, is_comment
 from tumordask.io.files import Lines
 from tumordask.io.headings import common_shape, describes_samples, heads_ids, is_summary, shape_of
 from tumordask.io.matrix.body import Body, read_body
-from tumordask.io.matrix.grid import Grid
+from tumordask.io.matrix.grid import Grid, has_fractions
 from tumordask.io.matrix.layout import Layout, find_layout
 from tumordask.io.tables import distinct_names
 from tumordask.values.errors import InputError
@@ -71,8 +71,7 @@ def read_grid(lines: Lines, layout: Layout, reading: Reading) -> Grid:
 
 
 def _has_commas(body: Body, grid: Grid) -> bool:
-    top = grid.values[:200]
-    return body.notation.decimal == "," and bool((top != np.round(top))[top == top].any())
+    return body.notation.decimal == "," and has_fractions(grid.values[:200])
 
 
 def _check_text_rows(body: Body, ids: list[str], named: tuple[str, ...]) -> None:

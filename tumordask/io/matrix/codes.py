@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tumordask.io.matrix.grid import Grid
+from tumordask.io.matrix.grid import Grid, has_fractions
 from tumordask.values.wording import counted
 
 _CODES = np.array([99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 99999, 999999], np.float32)
@@ -17,7 +17,7 @@ def with_codes_missing(grid: Grid) -> Grid:
         code = extreme.reduce(grid.values, axis=None, initial=0)
         if sign * code not in _CODES:
             continue
-        if code > 0 and not np.any(grid.values % 1 > 0):
+        if code > 0 and not has_fractions(grid.values):
             continue  # among counts, it can be one
         coded = grid.values == code
         values = np.where(coded, np.float32("nan"), grid.values)

@@ -17,6 +17,11 @@ def as_float32(values: Array) -> Array:
         return values.astype(np.float32, copy=False)
 
 
+def has_fractions(values: Array) -> bool:
+    """Whether any value is not whole. Missing and infinite ones do not count."""
+    return bool((np.floor(values) < values).any())
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     values: Array  # (rows, columns) float32

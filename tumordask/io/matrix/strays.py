@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from tumordask.io.headings import common_shape, is_gene_id, shape_of, symbol_family
+from tumordask.io.matrix.grid import has_fractions
 from tumordask.values.arrays import Array
 
 _MOST_AT_AN_END = 100
@@ -142,7 +143,7 @@ def _kind(line: Array) -> str:
     present = line[np.isfinite(line)]
     if len(present) < _FEWEST_VALUES or present.min() == present.max():
         return ""
-    return "whole" if (present == np.round(present)).all() else "fractional"
+    return "fractional" if has_fractions(present) else "whole"
 
 
 def _unit_ranks(values: Array) -> Array:
