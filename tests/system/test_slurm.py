@@ -1,6 +1,7 @@
 """The recipe for SLURM, on a real controller and node that have a network of their own."""
 
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -81,19 +82,38 @@ def start_munge(daemons):
 
 @pytest.fixture
 def submit(processes, slurm, tmp_path):
-    def submit(*words):
+    def submit(*words, **environment):
         size = ("--jobs", 1, "--cores", 2, "--memory", "4GiB")
         command = (*slurm.command, *size, *words, "-o", tmp_path)
-        return start(processes, *command, environment=slurm.environment)
+        return start(processes, *command, environment=slurm.environment | environment)
 
     yield submit
     wait_until(lambda: not slurm.ask("squeue", "-h"), "the jobs to be cancelled", 60)
 
 
-def test_a_batch_gives_what_threads_give(submit, slurm, many, processes, tmp_path):
+@pytest.fixture
+def submit_and_wait_for_workers(submit, processes):
+    """Hold the workers back at first: a client that never had to wait announces no arrival."""
+    gate = processes.folder / "workers-may-start"
+    prologue = [f"until [ -e {shlex.quote(str(gate))} ]; do sleep 0.1; done"]
+
+    def submit_and_wait(*words):
+        run = submit(*words, DASK_JOBQUEUE__SLURM__JOB_SCRIPT_PROLOGUE=repr(prologue))
+        try:
+            run.until_it_says("has no workers yet")
+        finally:
+            gate.touch()
+        run.until_it_says("Workers have arrived")
+        return run
+
+    return submit_and_wait
+
+
+def test_a_batch_gives_what_threads_give(
+    submit_and_wait_for_workers, slurm, many, processes, tmp_path
+):
     own_ports = open_ports(slurm.node)
-    batch = submit("batch", many.manifest)
-    batch.until_it_says("Workers have arrived")
+    batch = submit_and_wait_for_workers("batch", many.manifest)
     opened = open_ports(slurm.node) - own_ports
     assert {address.partition(":")[0] for address in opened} == {slurm.node.address}
     script = processes.folder / "job.sh"
@@ -114,9 +134,8 @@ def test_a_host_that_is_not_this_machine(submit, slurm, short):
     assert f"--host is {slurm.node.address}, but must be" in message
 
 
-def test_it_does_not_wait_for_jobs_that_have_ended(submit, slurm, many):
-    run = submit("batch", many.manifest)
-    run.until_it_says("Workers have arrived")
+def test_it_does_not_wait_for_jobs_that_have_ended(submit_and_wait_for_workers, slurm, many):
+    run = submit_and_wait_for_workers("batch", many.manifest)
     slurm.ask("scancel", "--partition", "main")
     run.wait()
     assert "Every job has ended" in one_message(run)
