@@ -86,9 +86,10 @@ def _column_parts(values: Any) -> dict[str, Any]:
     column = pd.Series(values)
     cells = column.astype(object).where(column.notna(), None).tolist()
     plain = (type(None), bool, int, float, np.number, np.bool_)
+    is_mixed = column.dtype.kind in "OMm" and not isinstance(column.dtype, pd.StringDtype)
     return {
         "cells": [cell if isinstance(cell, plain) else str(cell) for cell in cells],
-        "dtype": "object" if column.dtype.kind in "OMm" else str(column.dtype),
+        "dtype": "object" if is_mixed else str(column.dtype),
         "name": getattr(values, "name", None),
     }
 
