@@ -108,7 +108,8 @@ class _Unpacked(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if count := self._ahead.readinto(buffer):
             return count
-        unpacked = self._stream.read(4 * FREE_EXPANSION)
+        # gzip takes up to 256 KiB more than it has used, so a smaller step would hide the ratio.
+        unpacked = self._stream.read(8 * FREE_EXPANSION)
         self._size += len(unpacked)
         check_expansion(self._packed.tell(), self._size)
         self._ahead = io.BytesIO(unpacked)
