@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The tests read h5ad files, and h5py has no build for Python 3.15 yet.
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 BIN := .venv/bin
 
 .PHONY: demo test test-system lint

@@ -1,5 +1,5 @@
 # From the root of a checkout: docker build -f deploy/Dockerfile -t tumordask .
-ARG BASE=python:3.11-slim
+ARG BASE=python:3.14-slim
 
 FROM ${BASE} AS build
 COPY pyproject.toml README.md LICENSE /source/

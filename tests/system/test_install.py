@@ -1,6 +1,7 @@
 """The package as users get it, each time in a new environment outside the checkout."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -41,9 +42,9 @@ def uv(*words):
     return succeed(pytest.importorskip("uv").find_uv_bin(), *words)
 
 
-def install(folder, *words):
+def install(folder, *words, python=sys.executable):
     """Install in a new environment, and return the folder of its programs."""
-    uv("venv", "--python", sys.executable, folder / "environment")
+    uv("venv", "--python", python, folder / "environment")
     uv("pip", "install", "--python", folder / "environment", *words)
     return folder / "environment" / "bin"
 
@@ -86,13 +87,15 @@ def test_the_demo_runs_from_a_git_url(tmp_path):
     check_demo(install(tmp_path, f"git+{ROOT.as_uri()}"), tmp_path)
 
 
+@pytest.mark.skipif(not shutil.which("python3.15"), reason="needs Python 3.15")
 def test_the_examples_run_on_the_newest_versions(tmp_path):
-    """The extras hold some libraries back in the environment of the other tests."""
-    check_tests(install(tmp_path, "--editable", ROOT, "pytest"), tmp_path, EXAMPLES)
+    """The extras hold Python and some libraries back in the environment of the other tests."""
+    programs = install(tmp_path, "--editable", ROOT, "pytest", python="3.15")
+    check_tests(programs, tmp_path, EXAMPLES)
 
 
 @pytest.mark.skipif(
-    sys.version_info >= (3, 12), reason="the lowest versions need the oldest Python"
+    sys.version_info >= (3, 15), reason="the lowest versions need the oldest Python"
 )
 def test_the_lowest_versions_of_the_dependencies_work(tmp_path):
     programs = install(tmp_path, "--resolution", "lowest-direct", "--editable", f"{ROOT}[test]")

@@ -1,11 +1,9 @@
 """`TumorClustering`, and `load`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from os import PathLike
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -28,7 +26,6 @@ from tumordask.workflows.execute import fit_cohort
 from tumordask.workflows.fit import examine
 from tumordask.workflows.predict import Prediction, predict
 
-Group = TypeVar("Group", Settings, Preparing)
 GeneList = str | PathLike[str] | Sequence[str] | None
 
 
@@ -207,7 +204,7 @@ class TumorClustering(ClusterMixin, BaseEstimator):
             return int(check_random_state(self.random_state).randint(2**31 - 1))
         return self.random_state
 
-    def _group(self, group: type[Group], **given: Any) -> Group:
+    def _group[Group: (Settings, Preparing)](self, group: type[Group], **given: Any) -> Group:
         own = {
             each.name: getattr(self, each.name) for each in fields(group) if each.name not in given
         }

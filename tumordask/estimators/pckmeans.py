@@ -1,7 +1,5 @@
 """PC-KMeans as a scikit-learn clusterer."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

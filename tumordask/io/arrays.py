@@ -1,7 +1,5 @@
 """The zarr arrays of a run store."""
 
-from __future__ import annotations
-
 import zlib
 from contextlib import suppress
 from typing import Any
@@ -54,7 +52,7 @@ class ArrayWriter:
         checksum, step = 0, chunks[0] * _CHUNKS_AT_ONCE
         for start in range(0, len(value), step):
             stored[start : start + step] = block = np.ascontiguousarray(value[start : start + step])
-            checksum = zlib.crc32(block, checksum)  # type: ignore[arg-type]
+            checksum = zlib.crc32(block, checksum)
         return checksum
 
 
@@ -91,6 +89,6 @@ class ArrayReader:
             return _StoredTiles(stored, entry["crc32"])
         values = np.ascontiguousarray(stored[...])
         # zarr reads a missing chunk as the fill value, without a word.
-        if zlib.crc32(values) != entry["crc32"]:  # type: ignore[arg-type]
+        if zlib.crc32(values) != entry["crc32"]:
             raise ValueError(f"{entry['path']} fails its checksum")
         return values.reshape(entry["shape"])

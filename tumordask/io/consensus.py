@@ -1,7 +1,5 @@
 """The consensus matrix, read lazily from zarr chunks or computed from its factor."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -39,7 +39,7 @@ class PairTable:
     n_blank: int  # rows whose relation nobody has filled in
 
     @classmethod
-    def read(cls, path: Path) -> "PairTable":
+    def read(cls, path: Path) -> PairTable:
         table = _with_names(read_table(path, header=False))
         if table.empty:
             raise InputError(f"{path.name} has a header, but no pairs.")

@@ -51,7 +51,7 @@ def parsed_as(kind: str) -> Iterator[None]:
     """Blame the file for whatever another library's parser raises on it."""
     try:
         yield
-    except (InputError, MemoryError, FileNotFoundError):
+    except InputError, MemoryError, FileNotFoundError:
         raise
     except Exception as error:
         raise InputError(f"it is damaged, or is not {kind} ({error})") from error
@@ -143,7 +143,7 @@ class Lines:
         self.number = 0  # of the last line taken
         self.last = ""  # the last line taken that was not blank
 
-    def __iter__(self) -> "Lines":
+    def __iter__(self) -> Lines:
         return self
 
     def __next__(self) -> str:

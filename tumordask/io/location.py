@@ -1,7 +1,5 @@
 """A file or folder on this machine or behind a URL such as s3://bucket/folder."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from contextlib import suppress

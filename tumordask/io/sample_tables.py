@@ -33,7 +33,7 @@ class SampleTable:
     cells: pd.DataFrame  # text, with the header as its first row if it has one
 
     @classmethod
-    def read(cls, path: Path) -> "SampleTable":
+    def read(cls, path: Path) -> SampleTable:
         """Read a table, or what a GEO series matrix says of its samples."""
         if format_suffix(path) not in (*PARQUET, *WORKBOOKS):
             with open_text(path) as text:

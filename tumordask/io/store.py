@@ -51,7 +51,7 @@ def read_header(store: Location) -> dict[str, Any] | None:
     """Return the record of a finished run, or None where `store` is not one."""
     try:
         return dict(json.loads((store / HEADER).read() or b"")["attributes"]["tumordask"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return None
 
 

@@ -22,7 +22,7 @@ class Workspace:
         self.store, self._work = store, store / UNFINISHED
         self._lock = Lock(self._work, store, say)
 
-    def __enter__(self) -> "Workspace":
+    def __enter__(self) -> Workspace:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -142,7 +142,7 @@ def _learn(shrunk: Array, start: Array, prior: Prior, steps: int, shares: Array)
         arrays = (shrunk[own], belief[own], evidence[own])
         rates[own] = alternate(*arrays, *common, *messages.of_member(own), rates[own])
     pair_fit = messages.log_chance(rates.clip(0.02)) / max(len(prior.pairs), 1)
-    return list(map(Member, belief, evidence, rates.tolist(), pair_fit.tolist()))
+    return list(map(Member, belief, evidence, rates.tolist(), pair_fit.tolist(), strict=True))
 
 
 def _labelled_shares(parts: Components, belief: Array, prior: Prior) -> Array:

@@ -35,7 +35,7 @@ class Mixtures:
     likelihood: Array  # (fits,) log-likelihood of points and labels, over that of one cluster
 
     @classmethod
-    def of(cls, points: Array, belief: Array) -> "Mixtures":
+    def of(cls, points: Array, belief: Array) -> Mixtures:
         _, k, n = belief.shape
         members = (belief.argmax(axis=1)[:, None] == np.arange(k)[:, None]).astype(np.float32)
         sizes, means, within = _moments(points, members, 0.002)

@@ -26,7 +26,7 @@ class Spread:
     deviation: float
 
     @classmethod
-    def of(cls, values: Array) -> "Spread":
+    def of(cls, values: Array) -> Spread:
         centre = float(np.median(values))
         return cls(centre, 1.4826 * float(np.median(np.abs(values - centre))) + 1e-9)
 

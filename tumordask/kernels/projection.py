@@ -1,7 +1,5 @@
 """One decomposition of the values, which each member refines on its own genes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Hard constraints: keep every pair and every label, after any method, or refuse."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace

@@ -88,7 +88,7 @@ def _graph_members(bench: Workbench, batch: Batch, rng: np.random.Generator) -> 
     embeddings = []
     for index in batch.indices:
         view = bench.views[index % len(bench.views)]
-        directions, squares = view.components(_random_genes(view, rng.choice([1, 10]), rng))
+        directions, squares = view.components(_random_genes(view, int(rng.choice([1, 10])), rng))
         leading = slice(max(k, min(rng.choice([20, 50]), n // 3)))
         points = directions[leading] * squares[leading, None] ** np.float32(rng.uniform(0.15, 0.45))
         if len(points) > 2 and rng.random() < 0.5:
@@ -149,7 +149,7 @@ def _random_genes(view: Projection, one_in: int, rng: np.random.Generator) -> Ar
 
 def _on_random_genes(bench: Workbench, batch: Batch, rng: np.random.Generator) -> metric.Components:
     views = [bench.views[index % len(bench.views)] for index in batch.indices]
-    own = [(view, _random_genes(view, rng.choice([1, 1, 5]), rng)) for view in views]
+    own = [(view, _random_genes(view, int(rng.choice([1, 1, 5])), rng)) for view in views]
     components = [view.components(genes) for view, genes in own]
     return _stacked(components, [view.variance[genes].sum() for view, genes in own], rng)
 

@@ -1,7 +1,5 @@
 """How a member gets its genes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -20,7 +20,7 @@ def labelled_share(prior: Prior, k: int) -> float:
 
 def _label_facts(prior: Prior) -> int:
     contrasts = (prior.labels >= 0).sum() - len(prior.classes) if len(prior.classes) > 1 else 0
-    return 5 * contrasts
+    return 5 * int(contrasts)
 
 
 def _share(facts: int, k: int) -> float:

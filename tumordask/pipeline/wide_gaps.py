@@ -27,7 +27,7 @@ class Core:
     everyone: Array  # (n, rank) scores
 
     @classmethod
-    def of(cls, view: Projection, most: int, rng: np.random.Generator) -> "Core":
+    def of(cls, view: Projection, most: int, rng: np.random.Generator) -> Core:
         """Draw enough samples, and keep enough axes, for `most` clusters."""
         scores = view.scores
         n = scores.shape[1]

@@ -23,7 +23,7 @@ class Shortlist:
     values: Array  # (genes, n), centred and of length 1
 
     @classmethod
-    def of(cls, problem: Problem, pilot: Array) -> "Shortlist":
+    def of(cls, problem: Problem, pilot: Array) -> Shortlist:
         among_all = GenePicker.against(problem.values, pilot, problem.rng("genes"))
         ranked = np.argsort(-relevance(among_all.codes, among_all.pilot), kind="stable")
         best = np.sort(ranked[:_SHORTLIST])
@@ -43,7 +43,7 @@ class Workbench:
     shortlist: Shortlist | None = None
 
     @classmethod
-    def of(cls, problem: Problem, tasks: Tasks) -> "Workbench":
+    def of(cls, problem: Problem, tasks: Tasks) -> Workbench:
         """Leave the values behind: workers need only the views, which are far smaller."""
         light = replace(problem, values=np.empty((len(problem.values), 0), np.float32), memo={})
         return cls(light, project_views(problem, tasks))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import pandas as pd
 
@@ -16,8 +15,6 @@ from tumordask.report.figures.heatmaps import draw_consensus, draw_markers
 from tumordask.report.figures.samples import draw_confidence, draw_embedding
 from tumordask.report.figures.survival import draw_curves
 
-Made = TypeVar("Made")
-
 
 @dataclass(frozen=True)
 class Need:
@@ -26,7 +23,7 @@ class Need:
 
 
 @dataclass(frozen=True)
-class Entry(Generic[Made]):
+class Entry[Made]:
     make: Callable[[Findings], Made]
     needs: Need
 
@@ -65,6 +62,6 @@ TABLES: dict[str, Entry[pd.DataFrame]] = {
 }
 
 
-def make_all(entries: Mapping[str, Entry[Made]], findings: Findings) -> dict[str, Made]:
+def make_all[Made](entries: Mapping[str, Entry[Made]], findings: Findings) -> dict[str, Made]:
     """Make each entry whose need this result meets."""
     return {name: each.make(findings) for name, each in entries.items() if each.needs.met(findings)}

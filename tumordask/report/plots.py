@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from tumordask.analysis.findings import Findings, check_reporting
-from tumordask.report.catalogue import FIGURES, TABLES, Entry, Made
+from tumordask.report.catalogue import FIGURES, TABLES, Entry
 from tumordask.values.errors import InputError
 from tumordask.values.options import check_choice
 from tumordask.values.reporting import Reporting
@@ -58,7 +58,7 @@ def table(model: Any, name: str, **options: Any) -> pd.DataFrame:
     return _made(TABLES[name], model, options)
 
 
-def _made(entry: Entry[Made], model: Any, options: dict[str, Any]) -> Made:
+def _made[Made](entry: Entry[Made], model: Any, options: dict[str, Any]) -> Made:
     result = model if isinstance(model, Result) else getattr(model, "result_", None)
     if result is None:
         raise InputError(f"A fitted TumorClustering is needed, but this is {model!r:.60}.")

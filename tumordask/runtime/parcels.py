@@ -8,7 +8,7 @@ import io
 import pickle
 import traceback
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from tumordask.values.arrays import Array
 from tumordask.values.faults import ClusterError
 from tumordask.values.version import __version__
 
-Outcome: TypeAlias = tuple[str, Any]
+type Outcome = tuple[str, Any]
 """("value", pickle), ("error", pickle) or ("unfit", what is wrong with the worker)."""
 
 _LARGE_BYTES = 2**18

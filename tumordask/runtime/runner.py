@@ -3,11 +3,11 @@
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 from tumordask.runtime.blas import one_blas_thread
 
-Step: TypeAlias = tuple[str, Callable[[Any], Any]]
+type Step = tuple[str, Callable[[Any], Any]]
 """A stage's name, and the function that takes the value of the step before."""
 
 _thread = threading.local()

@@ -6,11 +6,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from tumordask.values.errors import InputError
-
-Group = TypeVar("Group")
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ def options_of(group: Any) -> dict[str, Option]:
     }
 
 
-def from_text(group: type[Group], texts: Mapping[str, Any], folder: Path = Path()) -> Group:
+def from_text[Group](group: type[Group], texts: Mapping[str, Any], folder: Path = Path()) -> Group:
     """Build `group` from the text given for each option's name; files are relative to `folder`."""
     parsed, options = {}, options_of(group)
     for field_name, each in options.items():

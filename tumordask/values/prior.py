@@ -1,7 +1,5 @@
 """What the expert knows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A finished run in brief."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -130,7 +130,7 @@ def _locked(place: Location, monitor: Monitor) -> Iterator[None]:
 
 def _overlapping(
     run_row: Callable[[Row], Entry], rows: Sequence[Row], runner: Runner
-) -> Generator[tuple[int, Entry], None, None]:
+) -> Generator[tuple[int, Entry]]:
     """Keep as many datasets under way as keep the workers busy, and so the client's memory flat."""
     waiting = deque(enumerate(rows))
     running: dict[Future[Entry], int] = {}
@@ -156,7 +156,7 @@ def _run_row(dispatcher: Dispatcher, place: Location, monitor: Monitor, row: Row
                 summary, kept = dispatcher.run(row.job, folder)
             monitor.say(f"{row.name}: {'already finished' if kept else 'finished'}")
             return _entry(row.name, summary)
-    except (ClusterError, StorageError):  # every other dataset would fail alike
+    except ClusterError, StorageError:  # every other dataset would fail alike
         raise
     except Exception as error:
         named = isinstance(error, TumordaskError)

@@ -44,7 +44,7 @@ class Fitting:
             )
         return replace(result, input_hash=self.input_hash)
 
-    def hashed(self) -> "Fitting":
+    def hashed(self) -> Fitting:
         """Return it with `input_hash`, which only a fit that is stored takes the time for."""
         return replace(self, input_hash=provenance.input_hash(self.cohort))
 

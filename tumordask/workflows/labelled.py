@@ -109,12 +109,13 @@ def _labelled(name: str, cohort: Cohort, truth: Prior, preparing: Preparing) -> 
     prepared = prepare(cohort, preparing)
     truth = truth.restricted_to(prepared.rows)
     known, k = truth.labels >= 0, len(truth.classes)
-    if not 2 <= k <= known.sum() / 2:
+    n_known = int(known.sum())
+    if not 2 <= k <= n_known / 2:
         raise InputError(
-            f"it has {counted(k, 'class')} in {counted(known.sum(), 'labelled sample')}, but "
+            f"it has {counted(k, 'class')} in {counted(n_known, 'labelled sample')}, but "
             "scoring needs at least 2 classes, and twice as many samples as classes."
         )
-    unknown = Notice(f"Left out {counted((~known).sum(), 'sample')} without a class.", True)
+    unknown = Notice(f"Left out {counted(len(known) - n_known, 'sample')} without a class.", True)
     every = (*cohort.notices, *prepared.notices, *[unknown] * (not known.all()))
     warnings = tuple(Notice(f"{name}: {each.text}", True) for each in every if each.warning)
     return Labelled(

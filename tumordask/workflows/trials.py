@@ -37,7 +37,7 @@ class Entrant:
     method: Method
 
     @classmethod
-    def named(cls, name: str, members: int) -> "Entrant":
+    def named(cls, name: str, members: int) -> Entrant:
         """Read `method:option=value:option=value`, with + between criteria."""
         method, *parts = name.split(":")
         texts = {"method": method, "members": str(members)}

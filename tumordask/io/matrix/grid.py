@@ -1,7 +1,5 @@
 """A table of numbers as its file lays it out, before it is known which way round it is."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 
 import numpy as np

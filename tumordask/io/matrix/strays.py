@@ -77,7 +77,7 @@ def descriptions_among(samples: list[str], values: Array, sure: Collection[str])
     statistics = statistics if 2 * len(statistics) < len(samples) else set()
 
     @cache
-    def profiles() -> "_Profiles":
+    def profiles() -> _Profiles:
         return _Profiles(values[np.ix_(peers, columns)])
 
     def is_stray(row: int) -> bool | None:
