@@ -9,7 +9,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import NearestNeighbors
 
 from tumordask import TumorClustering
-from tumordask.kernels.alternation import left_out_fit, leverages
+from tumordask.kernels.alternation import _exp, left_out_fit, leverages
 from tumordask.kernels.metric import Components, learn_metric
 from tumordask.kernels.neighbours import graph_embedding, nearest
 from tumordask.kernels.projection import View, fit_axes, gene_components, project
@@ -126,3 +126,8 @@ def test_groups_with_wide_gaps_take_the_names_of_their_labelled_samples():
     labels = np.where(np.arange(len(classes)) < 4, classes, -1)
     found = TumorClustering(4, n_members=20, random_state=0).fit(values, known_labels=labels)
     assert np.mean(found.labels_ == classes) > 0.98
+
+
+def test_the_vectorised_exponential_has_five_digits():
+    x = np.linspace(-30, 0, 1001, dtype=np.float32)
+    np.testing.assert_allclose(_exp(x), np.exp(x.astype(float)), rtol=5e-5)

@@ -47,9 +47,9 @@ def agreement_p(
     pool = rng.permutation(len(spaces[0]))[:_POOL]
     similarity = np.column_stack([(space[pool] @ space[pool].T).ravel() for space in spaces])
     similarity[:: len(pool) + 1] = 0  # where seats are shared, a pair may get one sample twice
-    seats = np.arange(max(len(pool), len(involved))) % len(pool)
+    seats: Array = np.arange(max(len(pool), len(involved))) % len(pool)
     seats = rng.permuted(np.tile(seats, (_PERMUTATIONS, 1)), axis=1)
-    null = weights @ similarity.take(seats[:, first] * len(pool) + seats[:, second], axis=0)
-    scores = np.vstack([observed, null])
+    null = [weights @ similarity.take(s[first] * len(pool) + s[second], axis=0) for s in seats]
+    scores = np.array([observed, *null])
     best = ((scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-6)).max(axis=1)
     return float((best >= best[0] - 1e-3).mean())

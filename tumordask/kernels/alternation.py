@@ -5,6 +5,7 @@ would add seconds to the first run's compilation, so all but the products are pl
 """
 
 import numpy as np
+from numba.extending import register_jitable
 
 from tumordask.kernels.compiled import compiled
 from tumordask.kernels.messages import chance_wrong, normalise, pass_messages
@@ -144,6 +145,17 @@ def _solve(matrix: Array, rows: Array) -> Array:
     return solved
 
 
+@register_jitable
+def _exp(x: np.float32) -> np.float32:
+    """Return exp(x) to five digits for x in -30..0. Unlike `np.exp`, it lets a loop vectorise."""
+    small, power = x * np.float32(1 / 64), _ONE
+    for order in range(7, 0, -1):
+        power = _ONE + power * small * np.float32(1 / order)
+    for _ in range(6):
+        power *= power
+    return power
+
+
 @compiled
 def _weigh_by_shares(
     scores: Array,
@@ -167,7 +179,7 @@ def _weigh_by_shares(
                 (0.1 * share + 0.9 * stated) * min(max(stated / share, 0.7), 1.4) ** 3
             )
         for i in range(n):
-            evidence[c, i] = share * np.exp(max(scores[c, i] - best[i], _LOWEST_SCORE))
+            evidence[c, i] = share * _exp(max(scores[c, i] - best[i], _LOWEST_SCORE))
     normalise(evidence)
     for c in range(k):
         for i in range(n):

@@ -24,6 +24,15 @@ def relevance(codes: Array, target: Array) -> Array:
     return table.relevance
 
 
+def joint_entropies(codes: Array) -> Array:
+    """Return the (d, d) joint entropies, in nats, of the columns of (n, d) `codes`."""
+    table = _Table(codes, np.zeros(len(codes), np.int64))
+    joint, unused = np.zeros((2, codes.shape[1], codes.shape[1]))
+    for column, *sums in zip(table.codes.T.copy(), joint, unused, strict=True):
+        _entropies(table.codes, table.levels, column, table.target, table.xlogx, *sums)
+    return joint
+
+
 def select_features(
     codes: Array, target: Array, count: int, criterion: str, first: int | None = None
 ) -> Array:
@@ -109,6 +118,8 @@ def _pick(
 ) -> None:
     n, d = codes.shape
     total, h_xz, h_xzy, column = np.zeros(d), np.zeros(d), np.zeros(d), np.zeros(n, np.uint8)
+    if criterion == _MIFS or criterion == _MRMR:  # noqa: SIM109
+        y = np.zeros(n, np.int64)  # they never condition on the target, so fewer cells will do
     for count in range(1, len(picked)):
         z, best = picked[count - 1], -np.inf
         total[z] = -np.inf

@@ -63,10 +63,8 @@ def start_from_fragments(
     for last in range(count - 1, k - 1, -1):
         size = groups @ sizes
         pull = groups @ ties @ groups.swapaxes(1, 2) / np.sqrt(size * size.swapaxes(1, 2) + 1)
-        kept, joined = (
-            side[pull[:, *np.triu_indices(last + 1, 1)].argmax(axis=1)]
-            for side in np.triu_indices(last + 1, 1)
-        )
+        pull[:, np.tri(last + 1, dtype=bool)] = -np.inf
+        kept, joined = np.divmod(pull.reshape(len(ties), -1).argmax(axis=1), last + 1)
         groups[members, kept] += groups[members, joined]
         groups[members, joined] = groups[:, last]
         groups = groups[:, :last]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tumordask.kernels.criteria import select_features
+from tumordask.kernels.criteria import joint_entropies, select_features
 from tumordask.pipeline.cut import pilot_clusters
 from tumordask.pipeline.engine import Weigh
 from tumordask.pipeline.picking import some_rows
@@ -36,13 +36,7 @@ def select_refined(
 
 def mutual_nmi(codes: Array) -> Array:
     """Return the (d, d) normalised mutual information between the columns of (n, d) `codes`."""
-    levels = codes.max(axis=0).astype(np.int64) + 1
-    starts = np.cumsum(levels) - levels
-    indicator = np.zeros((len(codes), levels.sum()), np.float32)
-    indicator[np.arange(len(codes))[:, None], codes + starts] = 1
-    shares = indicator.T @ indicator / len(codes)
-    shares *= -np.log(shares + np.float32(1e-30))
-    joint = np.add.reduceat(np.add.reduceat(shares, starts, axis=1), starts, axis=0)
+    joint = joint_entropies(codes)
     both = joint.diagonal()[:, None] + joint.diagonal()
     return 2 * (both - joint) / np.maximum(both, 1e-12)
 
