@@ -1,6 +1,6 @@
 """Time `PCKMeans` against that of active-semi-supervised-clustering, and compare objectives.
 
-    pip install --no-deps active-semi-supervised-clustering metric-learn
+    pip install --no-deps active-semi-supervised-clustering
     python benchmarks/pckmeans.py COHORTS/modern/metabric_pam50.parquet
 
 The table has samples as rows, and NAME.labels.csv beside it. Both get the same values, one random
@@ -8,16 +8,22 @@ pair a sample and the same penalty, on one thread. One function scores both resu
 """
 
 import argparse
+import sys
 import time
+from importlib import import_module
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
-from active_semi_clustering.semi_supervised.pairwise_constraints import PCKMeans as PeerPCKMeans
 from threadpoolctl import threadpool_limits
 
 from tumordask.estimators.pckmeans import PCKMeans
 from tumordask.kernels.simulate import draw_pairs
+
+# The peer imports metric-learn for its other methods, and that fails with scikit-learn 1.10.
+sys.modules["metric_learn"] = Mock()
+PeerPCKMeans = import_module("active_semi_clustering.semi_supervised.pairwise_constraints").PCKMeans
 
 
 def objective(values, labels, pairs, same, penalty):

@@ -104,9 +104,13 @@ def peers(options):
     for _, name, values, classes in chosen(options, "su-2001", "metabric_pam50"):
         timers = {each: partial(our_fit, values, classes, each) for each in ("pairs", "none")}
         ours = in_turn(timers, options.repeats)
+        given = prepared(values), classes.max() + 1
         for peer, timer in (("ConsensusClusterPlus", r_peer), ("consensusclustering", python_peer)):
-            with threadpool_limits(1):  # KMeans is faster so, at these sizes
-                theirs = timer(prepared(values), classes.max() + 1)
+            with threadpool_limits(1):  # as fast as on two, or faster
+                times = [timer(*given)]
+                while len(times) < options.repeats and sum(times) < 20:  # short times vary most
+                    times.append(timer(*given))
+            theirs = np.median(times)
             rows[name, peer] = {"peer, s": theirs, **(theirs / ours).add_suffix(", times faster")}
     return pd.DataFrame(rows).T
 
