@@ -90,6 +90,7 @@ def _entropies(
                 for level in range(levels):
                     for j in range(d):
                         h_xzy[j] += xlogx[cell[level, j]]
+                    for j in range(d):  # apart from the look-ups, so that it vectorises
                         group[level, j] += cell[level, j]
                         cell[level, j] = 0
             if i < n:
