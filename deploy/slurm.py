@@ -20,6 +20,7 @@ import dask.config
 from dask.utils import format_bytes, parse_bytes
 
 SUMMARY = __doc__.splitlines()[0]
+HERE = Path(__file__).resolve().parent
 POLL_SECONDS = 15
 LEAST_BYTES_PER_CORE = 2**29
 
@@ -49,7 +50,7 @@ def positive(text: str) -> int:
 
 def job_options(options: argparse.Namespace) -> dict[str, object]:
     """Describe a job whose workers are started by start.sh, as on any other host."""
-    start = [str(Path(__file__).resolve().with_name("start.sh")), options.certificates, "worker"]
+    start = [str(HERE / "start.sh"), options.certificates, "worker"]
     prologue = [
         f'export PATH={shlex.quote(str(Path(sys.executable).parent))}:"$PATH"',
         # dask-jobqueue writes `PYTHON -m MODULE ADDRESS ...`, of which this drops two words.
@@ -144,8 +145,11 @@ def main() -> int:
     except ImportError:
         fail('SLURM needs an extra. In the clone of tumordask, run: pip install ".[slurm]"')
     unwind_on_signals()  # after the import, which makes Ctrl-C exit with status 0
-    http = f"127.0.0.1:{options.dashboard_port}"
-    scheduler = {"host": options.host, "dashboard_address": http}
+    scheduler = {
+        "host": options.host,
+        "dashboard_address": f"127.0.0.1:{options.dashboard_port}",
+        "preload": [str(HERE / "tls_preload.py")],
+    }
     with SLURMCluster(
         protocol="tls://", scheduler_options=scheduler, **job_options(options)
     ) as cluster:

@@ -45,6 +45,7 @@ case $1 in
 esac
 part=$2
 shift 2
+here=$(dirname "$0")
 
 # Certificates alone would leave plain TCP allowed.
 export DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION=True
@@ -55,7 +56,8 @@ export DASK_DISTRIBUTED__DASHBOARD__LINK='{scheme}://127.0.0.1:{port}/status'
 case $part:$1 in
 scheduler:[!-]*)
     configure scheduler
-    exec dask scheduler --protocol tls --dashboard-address 127.0.0.1:8787 --host "$@"
+    exec dask scheduler --preload "$here/tls_preload.py" \
+        --protocol tls --dashboard-address 127.0.0.1:8787 --host "$@"
     ;;
 worker:tls://*)
     configure worker
@@ -67,7 +69,8 @@ worker:tls://*)
         ;;
     esac
     umask 077 # a worker short of memory spills expression values to its disk
-    exec dask worker --nworkers -1 --nthreads 1 --no-dashboard --dashboard-address 127.0.0.1:0 "$@"
+    exec dask worker --preload "$here/tls_preload.py" \
+        --nworkers -1 --nthreads 1 --no-dashboard --dashboard-address 127.0.0.1:0 "$@"
     ;;
 client:*)
     configure client
@@ -75,7 +78,7 @@ client:*)
     ;;
 slurm:*)
     for each in scheduler worker client; do configure $each; done
-    exec python3 "$(dirname "$0")/slurm.py" "$certificates" "$@"
+    exec python3 "$here/slurm.py" "$certificates" "$@"
     ;;
 *) fail "$usage" ;;
 esac

@@ -4,13 +4,15 @@ import ipaddress
 import os
 import shutil
 import subprocess
+import sys
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
 
-from tests.deploy.recipes import ACTIVATED
+from tests.deploy.recipes import ACTIVATED, START, call
 
 
 def ip(*words):
@@ -52,6 +54,12 @@ def start(processes, *command, environment=None):
     """Start a recipe's command as from an activated environment."""
     scratch = {"DASK_TEMPORARY_DIRECTORY": str(processes.folder)}
     return processes.start(*command, environment={**ACTIVATED, **scratch, **(environment or {})})
+
+
+def assert_survives_a_broken_connection(role, address, tls, prefix=()):
+    script = Path(__file__).with_name("break_connection.py")
+    asked = call(*prefix, START, tls, "client", sys.executable, "-P", script, address, role)
+    assert asked.stdout == f"{role}\n", asked.stderr
 
 
 def open_ports(host):

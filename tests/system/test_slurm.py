@@ -1,6 +1,7 @@
 """The recipe for SLURM, on a real controller and node that have a network of their own."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -11,7 +12,7 @@ import pytest
 
 from tests.deploy.recipes import START, call, make_certificates
 from tests.running.datasets import bits
-from tests.system.hosts import network, open_ports, start
+from tests.system.hosts import assert_survives_a_broken_connection, network, open_ports, start
 from tests.system.processes import Processes, one_message, wait_until
 
 pytestmark = [
@@ -61,7 +62,9 @@ def slurm(tmp_path_factory):
             slurmd.until(lambda: ask("sinfo", "-h", "-o", "%t") == "idle", "the node was idle")
             tls = make_certificates(folder / "our cluster's")
             command = (*head.prefix, START, tls, "slurm", "--host", head.address)
-            yield SimpleNamespace(command=command, environment=environment, ask=ask, node=node)
+            yield SimpleNamespace(
+                command=command, environment=environment, ask=ask, head=head, node=node, tls=tls
+            )
             ask("scancel", "--partition", "main")
             wait_until(lambda: not ask("squeue", "-h"), "an empty queue")
         finally:
@@ -139,6 +142,16 @@ def test_it_does_not_wait_for_jobs_that_have_ended(submit_and_wait_for_workers, 
     slurm.ask("scancel", "--partition", "main")
     run.wait()
     assert "Every job has ended" in one_message(run)
+
+
+def test_a_broken_connection_takes_no_other_with_it(submit, slurm, many):
+    never_starting = {"DASK_JOBQUEUE__SLURM__JOB_SCRIPT_PROLOGUE": "['exec sleep 600']"}
+    run = submit("batch", many.manifest, **never_starting)
+    address = run.until(lambda: re.search(r"(tls://\S+) has no workers", run.stderr), "it waited")
+    try:
+        assert_survives_a_broken_connection("Scheduler", address[1], slurm.tls, slurm.head.prefix)
+    finally:
+        run.send(signal.SIGTERM)
 
 
 def test_no_job_is_left_when_it_is_stopped(submit, slurm, many):

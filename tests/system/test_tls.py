@@ -8,7 +8,7 @@ import pytest
 
 from tests.deploy.recipes import START, make_certificates
 from tests.running.datasets import bits
-from tests.system.hosts import start
+from tests.system.hosts import assert_survives_a_broken_connection, start
 from tests.system.processes import LOOPBACK, Processes, one_message
 
 pytestmark = [
@@ -48,6 +48,11 @@ def test_tls_gives_the_bits_that_threads_give(processes, secure, short, tmp_path
     processes.tumordask(*words, prefix=(START, secure.tls, "client")).succeeds()
     assert bits(tmp_path) == short.bits
     assert "Receive client connection" in secure.scheduler.stderr
+
+
+@pytest.mark.parametrize("role", ["Scheduler", "Worker"])
+def test_a_broken_connection_takes_no_other_with_it(secure, role):
+    assert_survives_a_broken_connection(role, secure.address, secure.tls)
 
 
 @pytest.mark.parametrize("scheme", ["tls", "tcp"])
