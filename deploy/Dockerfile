@@ -6,7 +6,7 @@ COPY pyproject.toml README.md LICENSE /source/
 COPY tumordask /source/tumordask
 RUN python3 -m venv /opt/tumordask \
     && /opt/tumordask/bin/pip install --no-cache-dir "/source[anndata,s3,xlsx]"
-COPY deploy/start.sh deploy/tls_preload.py /opt/tumordask/bin/
+COPY deploy/start.sh deploy/tls_dask.py /opt/tumordask/bin/
 
 FROM ${BASE}
 COPY --from=build /opt/tumordask /opt/tumordask

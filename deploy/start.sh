@@ -45,7 +45,7 @@ case $1 in
 esac
 part=$2
 shift 2
-here=$(dirname "$0")
+here=$(dirname "$(readlink -f "$0")")
 
 # Certificates alone would leave plain TCP allowed.
 export DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION=True
@@ -56,7 +56,7 @@ export DASK_DISTRIBUTED__DASHBOARD__LINK='{scheme}://127.0.0.1:{port}/status'
 case $part:$1 in
 scheduler:[!-]*)
     configure scheduler
-    exec dask scheduler --preload "$here/tls_preload.py" \
+    exec python3 -P "$here/tls_dask.py" scheduler \
         --protocol tls --dashboard-address 127.0.0.1:8787 --host "$@"
     ;;
 worker:tls://*)
@@ -69,7 +69,7 @@ worker:tls://*)
         ;;
     esac
     umask 077 # a worker short of memory spills expression values to its disk
-    exec dask worker --preload "$here/tls_preload.py" \
+    exec python3 -P "$here/tls_dask.py" worker \
         --nworkers -1 --nthreads 1 --no-dashboard --dashboard-address 127.0.0.1:0 "$@"
     ;;
 client:*)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 START = DEPLOY / "start.sh"
-# The recipes take `dask`, `python3` and `tumordask` from an activated environment.
+# The recipes take `python3` and `tumordask` from an activated environment.
 ACTIVATED = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
 
 

@@ -81,6 +81,16 @@ def test_nothing_starts_without_a_host_or_without_tls(certificates, words):
     assert "usage:" in refusal(call(START, certificates, *words))
 
 
+@pytest.mark.parametrize("words", [("scheduler", "127.0.0.1"), ("worker", "tls://127.0.0.1:1")])
+def test_a_link_to_the_script_reaches_dask_which_names_a_mistyped_option(
+    certificates, tmp_path, words
+):
+    (tmp_path / "start").symlink_to(START)
+    said = call(tmp_path / "start", certificates, *words, "--prot", 1).stderr
+    assert f"Usage: dask {words[0]}" in said
+    assert "No such option '--prot'" in said
+
+
 def test_missing_and_mixed_files_are_named(certificates, tmp_path):
     assert f"Cannot read {tmp_path}/client/" in refusal(call(START, tmp_path, "client", "true"))
     other = make_certificates(tmp_path / "other")
