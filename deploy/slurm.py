@@ -17,10 +17,10 @@ from typing import Any, NoReturn
 from uuid import uuid4
 
 import dask.config
+import tls_dask  # noqa: F401  (mends the scheduler, which runs in this process)
 from dask.utils import format_bytes, parse_bytes
 
 SUMMARY = __doc__.splitlines()[0]
-HERE = Path(__file__).resolve().parent
 POLL_SECONDS = 15
 LEAST_BYTES_PER_CORE = 2**29
 
@@ -50,7 +50,7 @@ def positive(text: str) -> int:
 
 def job_options(options: argparse.Namespace) -> dict[str, object]:
     """Describe a job whose workers are started by start.sh, as on any other host."""
-    start = [str(HERE / "start.sh"), options.certificates, "worker"]
+    start = [str(Path(__file__).resolve().with_name("start.sh")), options.certificates, "worker"]
     prologue = [
         f'export PATH={shlex.quote(str(Path(sys.executable).parent))}:"$PATH"',
         # dask-jobqueue writes `PYTHON -m MODULE ADDRESS ...`, of which this drops two words.
@@ -141,21 +141,23 @@ def main() -> int:
     if not shutil.which("sbatch"):
         fail("There is no sbatch here. Start this on a machine that can submit jobs.")
     try:
-        from dask_jobqueue import SLURMCluster
+        from dask_jobqueue.slurm import SLURMCluster, SLURMJob
     except ImportError:
         fail('SLURM needs an extra. In the clone of tumordask, run: pip install ".[slurm]"')
     unwind_on_signals()  # after the import, which makes Ctrl-C exit with status 0
-    scheduler = {
-        "host": options.host,
-        "dashboard_address": f"127.0.0.1:{options.dashboard_port}",
-        "preload": [str(HERE / "tls_preload.py")],
-    }
-    with SLURMCluster(
-        protocol="tls://", scheduler_options=scheduler, **job_options(options)
-    ) as cluster:
+    # Out of Ctrl-C's reach: an sbatch that is killed can leave a job whose id nobody knows.
+    SLURMJob.submit_command = "setsid --wait sbatch"
+    http = f"127.0.0.1:{options.dashboard_port}"
+    scheduler = {"host": options.host, "dashboard_address": http}
+    cluster = SLURMCluster(protocol="tls://", scheduler_options=scheduler, **job_options(options))
+    try:
         check_accepted(cluster.job_script())
         cluster.scale(jobs=options.jobs)
         return supervise(cluster, options)
+    finally:
+        cluster.shutdown_on_close = False
+        with suppress(AssertionError):  # Dask's last step can trip over a job that SLURM refused
+            cluster.close()
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.deploy.recipes import START, call, make_certificates
+from tests.deploy.recipes import ACTIVATED, START, call, make_certificates
 from tests.running.datasets import bits
 from tests.system.hosts import assert_survives_a_broken_connection, network, open_ports, start
 from tests.system.processes import Processes, one_message, wait_until
@@ -154,8 +154,27 @@ def test_a_broken_connection_takes_no_other_with_it(submit, slurm, many):
         run.send(signal.SIGTERM)
 
 
-def test_no_job_is_left_when_it_is_stopped(submit, slurm, many):
-    run = submit("--jobs", 3, "batch", many.manifest)
+def path_with_sbatch(folder, script):
+    """Return a PATH on which `script` submits the jobs, and can call the real `$sbatch`."""
+    (folder / "sbatch").write_text(
+        f"#!/bin/sh\nsbatch={shutil.which('sbatch')}\n"
+        f'[ "$1" != --test-only ] || exec $sbatch "$@"\n{script}\n'
+    )
+    (folder / "sbatch").chmod(0o700)
+    return f"{folder}:{ACTIVATED['PATH']}"
+
+
+def test_the_work_is_done_by_the_jobs_that_slurm_takes(submit, processes, short, tmp_path):
+    only_one = 'mkdir taken 2>/dev/null && $sbatch "$@" || { echo Over your limit >&2; exit 1; }'
+    run = submit("--jobs", 2, *short.words, PATH=path_with_sbatch(processes.folder, only_one))
+    run.succeeds()
+    assert "Over your limit" in run.stderr
+    assert bits(tmp_path) == short.bits
+
+
+def test_no_job_is_left_when_it_is_stopped(submit, slurm, processes, many):
+    slow_to_answer = path_with_sbatch(processes.folder, '$sbatch "$@" && sleep 3')
+    run = submit("--jobs", 3, "batch", many.manifest, PATH=slow_to_answer)
     run.until(lambda: len(slurm.ask("squeue", "-h").splitlines()) == 3, "its jobs were queued")
     run.send(signal.SIGINT)
     assert run.wait(60) == 130
